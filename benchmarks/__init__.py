@@ -1,0 +1,1 @@
+"""Measurements on real data. Run one with `python -m benchmarks.NAME`."""

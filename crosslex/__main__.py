@@ -1,0 +1,3 @@
+from crosslex.cli.main import run
+
+run()

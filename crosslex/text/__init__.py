@@ -1,0 +1,1 @@
+"""Words, stems, languages and the lexicon."""
