@@ -41,17 +41,17 @@ def language_of(document: Document, any_language: bool) -> str:
 
 
 def _encodable(text: str) -> str:
-    try:
-        text.isascii() or text.encode()
-    except UnicodeEncodeError:
-        return re.sub("[\ud800-\udfff]", "\ufffd", text)
-    return text
+    return re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
 def _normal(text: str) -> str:
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return unicodedata.normalize("NFC", _encodable(text).replace("\0", "").replace("\ufeff", ""))
+    try:  # bytes are much the quickest to search
+        is_clean = b"\0" not in text.encode() and "\r" not in text and "\ufeff" not in text
+    except UnicodeEncodeError:
+        is_clean = False
+    if not is_clean:
+        text = re.sub("\r\n?", "\n", re.sub("[\0\ufeff]", "", _encodable(text)))
+    return unicodedata.normalize("NFC", text)
 
 
 def _one_line(text: str) -> str:

@@ -3,6 +3,7 @@
 import datetime
 import re
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 
 from crosslex.errors import InputError
@@ -64,6 +65,14 @@ def parse_date(text: str, *, day_first: bool | None = None) -> str:
             with suppress(ValueError):
                 return _iso(**match.groupdict())
     raise InputError(f"'{text}' is not a date with a four-digit year; write it as YYYY-MM-DD.")
+
+
+def first_date(values: Iterable[str]) -> str:
+    """The first of a file's stated dates that can be read, or an empty string."""
+    for value in values:
+        with suppress(InputError):
+            return parse_date(value)
+    return ""
 
 
 def is_ambiguous(text: str) -> bool:

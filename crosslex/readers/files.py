@@ -1,7 +1,9 @@
 """An open file, wherever it lies, and the limits on what it may hold."""
 
+import codecs
 import io
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
@@ -26,8 +28,13 @@ FILE_FAULTS = (
     zlib.error,
 )
 
+UNDECODABLE = "\udfff"  # stands for bytes that do not fit a stream's encoding; no valid text holds it
+codecs.register_error("crosslex", lambda error: (UNDECODABLE, error.end))  # type: ignore[attr-defined]
+
 # Among all encodings, a few words of Spanish pass for Baltic or Turkish.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_LEGACY = ("cp1252", "mac-roman")
+_UTF8_ACCENT = re.compile(rb"\xc3[\xa1-\xaa\xad\xb1-\xba\xbc]")
 _SAMPLE_BYTES = 1 << 20
 
 
@@ -47,11 +54,10 @@ class File:
         return data
 
     def open_text(self) -> IO[str]:
-        """The file as a stream of text. Bytes that do not fit its encoding become lone surrogates."""
         unread = [self.stream.read(_SAMPLE_BYTES)]
         encoding = _encoding_of(unread[0])
         stream = stream_of(lambda: unread.pop() if unread else self.stream.read(_SAMPLE_BYTES))
-        return io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
+        return io.TextIOWrapper(stream, encoding, errors="crosslex", newline="")
 
 
 def check_size(size: int) -> None:
@@ -66,10 +72,12 @@ def decode(data: bytes) -> str:
 def _encoding_of(data: bytes) -> str:
     import chardet
 
-    encoding = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None:
-        raise InputError("It holds binary data, not text.")
-    return encoding
+    # One stray byte must not garble every accent of a file in UTF-8.
+    candidates = _UNICODE if _UTF8_ACCENT.search(data) else _UNICODE + _LEGACY
+    guess = chardet.detect(
+        data, max_bytes=len(data) or 1, include_encodings=candidates, no_match_encoding="utf-8"
+    )
+    return guess["encoding"] or "utf-8"
 
 
 def reason_for(fault: Exception) -> str:

@@ -30,6 +30,7 @@ _MODULES = {
 _SIGNATURES = {rb"%PDF-": ".pdf", rb"\s*<(!doctype )?html": ".html", rb"\s*<\?xml": ".xml"}
 _SAVE_AS = {".doc": "DOCX", ".odt": "DOCX", ".rtf": "DOCX", ".xls": "CSV", ".xlsx": "CSV", ".ods": "CSV"}
 _TEXT_SUFFIX = re.compile(r"(\.te?xt|\.[a-z]{2}|\.\d+|\..* .*)?")  # also 'europarl.fr' and 'Lei n.º 8'
+_BINARY_SHARE = 0.05
 _DATED_TITLE_CHARACTERS = 160  # a later date is that of an act that it amends
 
 
@@ -54,7 +55,10 @@ def acts_in(file: File, verbatim: bool) -> list[Document]:
 
 
 def _plain_text(data: bytes) -> list[Document]:
-    return [Document(text="\n".join(unwrap(decode(data).splitlines())))]
+    text = decode(data)
+    if text.count("\0") + text.count("\ufffd") > _BINARY_SHARE * len(text):
+        raise InputError("It holds binary data, not text.")
+    return [Document(text="\n".join(unwrap(text.splitlines())))]
 
 
 def _completed(act: Document, name: str) -> Document:

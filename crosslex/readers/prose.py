@@ -10,7 +10,7 @@ _MAX_TITLE_CHARACTERS = 600
 _OPENING_PARAGRAPHS = 12
 
 _ITEM_NUMBER = r"(?:\(?(?:\d{1,3}(?:\.\d{1,3})*[a-z]?|[a-z]{1,2}|[ivx]{1,5})[.)]|[-–—•])"
-_LONE_NUMBER = re.compile(rf"{_ITEM_NUMBER}|\d{{1,3}}")
+_LONE_NUMBER = re.compile(rf"{_ITEM_NUMBER}|\d{{1,3}}|\[\d{{1,3}}\]|[a-z]|[ivx]{{2,4}}")
 _STARTS_ITEM = re.compile(rf"{_ITEM_NUMBER} |\d{{1,2}} [-–—] ")
 _NAMES_AN_ACT = re.compile(
     r"""(\S+\ ){0,4}?(

@@ -18,6 +18,7 @@ from crosslex.readers.files import (
     FILE_FAULTS,
     MAX_FILE_BYTES,
     MAX_NESTING,
+    UNDECODABLE,
     File,
     check_size,
     decode,
@@ -46,7 +47,7 @@ def read_rows(path: str | os.PathLike[str], required: Sequence[str]) -> Iterator
             raise InputError(str(file))
         line = None
         try:
-            for line, row in rows_of(file, [{name} for name in required], required):  # noqa: B007
+            for line, row in rows_of(file, [{name} for name in required], required):
                 if isinstance(row, InputError):
                     raise row
                 for name in required:
@@ -82,19 +83,14 @@ def cell_text(value: object) -> str:
 
 def _lines(file: File) -> Iterator[str]:
     text = file.open_text()
-    try:
-        while line := text.readline(MAX_FILE_BYTES + 1):
-            check_size(len(line))
-            yield line
-    except UnicodeError as fault:
-        raise InputError(f"It is not valid {text.encoding}; save it as UTF-8.") from fault  # type: ignore[attr-defined]
+    while line := text.readline(MAX_FILE_BYTES + 1):
+        check_size(len(line))
+        yield line
 
 
 def _encoding_fault(text: str) -> InputError | None:
-    try:
-        text.isascii() or text.encode()
-    except UnicodeEncodeError:
-        return InputError("It is not in the encoding of the lines before it; save the file as UTF-8.")
+    if UNDECODABLE in text:
+        return InputError("It is not in the encoding of the other lines; save the file as UTF-8.")
     return None
 
 

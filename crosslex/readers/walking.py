@@ -50,7 +50,7 @@ def source_of(path: Path | str) -> str:
 
 
 def lies_within(source: str, root: str) -> bool:
-    """Whether a document's `source` is `root` or inside it. `root` is a `source_root` or a `Skipped.source`."""
+    """Whether a document's `source` is, or is inside, a `source_root` or a `Skipped.source`."""
     root = root.rstrip("!" + os.sep)
     return source == root or source.startswith((root + "!", root + os.sep))
 
