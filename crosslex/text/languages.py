@@ -13,15 +13,49 @@ class Language:
     name: str  # also its name in Snowball and in NLTK's stop words
     wordnet: str  # its ISO 639-3 code, which the Open Multilingual Wordnet uses
     aliases: tuple[str, ...] = ()
+    # Patterns and replacements, applied to a word without accents before it is stemmed. They join
+    # spellings of one word, and give back the accents by which Snowball knows a suffix.
+    respellings: tuple[tuple[str, str], ...] = ()
+    content_words: tuple[str, ...] = ()  # NLTK's stop words that carry meaning in law
+    cognates: tuple[str, ...] = ()  # wordnets that lend their synsets to stems which its own lacks
     compounds: bool = False  # whether it writes compounds as one word
 
 
 LANGUAGES = {
-    "en": Language("english", "eng"),
-    "es": Language("spanish", "spa", ("español", "espanol", "castellano")),
-    "fr": Language("french", "fra", ("fre", "français", "francais")),
-    "pt": Language("portuguese", "por", ("português", "portugues")),
-    "de": Language("german", "deu", ("ger", "deutsch"), compounds=True),
+    "en": Language("english", "eng", respellings=((r"(?<=...)is(e[ds]?|ing|ations?)$", r"iz\1"),)),
+    "es": Language(
+        "spanish",
+        "spa",
+        aliases=("español", "espanol", "castellano"),
+        respellings=((r"(?<!c)iones$", "ion"),),
+        content_words=("estado", "estados", "sentido"),
+        cognates=("glg", "cat", "por"),
+    ),
+    "fr": Language(
+        "french",
+        "fra",
+        aliases=("fre", "français", "francais"),
+        respellings=((r"ite(?=s?$)", "ité"), (r"ee(?=s?$)", "ée"), (r"iere(?=s?$)", "ière")),
+        content_words=("avions",),
+    ),
+    "pt": Language(
+        "portuguese",
+        "por",
+        aliases=("português", "portugues"),
+        respellings=(
+            (r"(?<=[aeiou])c(?=[ct][aeiou])|(?<=[eo])p(?=[ct][aeio])", ""),  # the reform of 1990
+            (r"c(ao|oes)$", "ção"),
+            (r"(?<=.)(ao|oes)$", "ão"),
+            (r"encias?$", "ência"),
+            (r"ancias?$", "ância"),
+            (r"ave(l|is)$", "ável"),
+            (r"ive(l|is)$", "ível"),
+            (r"(?<=..)ais$", "al"),
+            (r"ns$", "m"),
+        ),
+        cognates=("glg", "spa"),
+    ),
+    "de": Language("german", "deu", aliases=("ger", "deutsch"), compounds=True),
 }
 
 _SPELLINGS = {

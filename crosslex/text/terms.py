@@ -1,0 +1,146 @@
+"""Text to terms, and terms to the concepts that they stand for in every language.
+
+A term is one integer. Its low 31 bits are the concept of its own spelling. The bits above are its
+family: for a word the concept of its first letters, which cognates share; for anything else its kind.
+"""
+
+import re
+import string
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from crosslex.arrays import Array
+from crosslex.text.languages import LANGUAGES
+from crosslex.text.lexicon import lexicon
+from crosslex.text.stems import fold, spelling_concept, stemmer
+
+NUMBER, CITATION, NAME = 1, 2, 3
+FAMILY_SHIFT = 31
+SPELLING_MASK = (1 << FAMILY_SHIFT) - 1
+
+PREFIX_LETTERS = 5
+PREFIX_WEIGHT = 0.45
+SPELLING_WEIGHT = 0.3
+UNLISTED_SPELLING_WEIGHT = 0.6  # a word that WordNet lacks is often a name
+
+_TOKEN = re.compile(r"[0-9]+(?:[/\u2010\u2011-][0-9]+)+|[^\W_](?:[^\W_]|[\u0300-\u036f\xad])*")
+_NUMERAL = re.compile(r"([0-9]+(?:\W[0-9]+)*)(?:[oae]|er|st|nd|rd|th|eme)?")
+_PUNCTUATION = string.punctuation.replace("/", "").replace("-", "")
+_PLAIN = bytes.maketrans(
+    (string.ascii_uppercase + _PUNCTUATION).encode(),
+    (string.ascii_lowercase + " " * len(_PUNCTUATION)).encode(),
+)
+_LONGEST_WORD = 64
+_SHORTEST_COMPOUND_PART = 4
+_REMEMBERED_TOKENS = 500_000
+
+
+class Word(NamedTuple):
+    text: str
+    start: int
+    end: int
+    term: int
+
+
+class Concepts(NamedTuple):
+    """A sparse matrix: the term at each of `rows` stands for that concept with that weight."""
+
+    rows: Array
+    ids: Array
+    weights: Array
+
+
+def terms_of(text: str, lang: str) -> Array:
+    """The text's terms in order, without stop words."""
+    tokens = text.encode(errors="replace").translate(_PLAIN).split()
+    return np.frombuffer(b"".join(map(_token_terms(lang).__getitem__, tokens)), "<i8")
+
+
+def words_of(text: str, lang: str) -> Iterator[Word]:
+    """The same terms, each with the word that gave it. Slower."""
+    known = _token_terms(lang)
+    for match in _TOKEN.finditer(text):
+        for term in memoryview(known[match[0].encode().translate(_PLAIN)]).cast("q"):
+            yield Word(match[0], match.start(), match.end(), term)
+
+
+def special_term(kind: int, spelling: str) -> int:
+    return kind << FAMILY_SHIFT | spelling_concept(spelling)
+
+
+def concepts_of(terms: Array, lang: str) -> Concepts:
+    """Each term's own spelling and, for a word, its first letters and its n synsets at n^-0.5 each."""
+    spellings, families = terms & SPELLING_MASK, terms >> FAMILY_SHIFT
+    is_word = families > NAME
+    words = np.flatnonzero(is_word)
+    senses = lexicon(lang).senses
+    counts, positions = senses.locate(spellings[words])
+    own = np.ones(len(terms))
+    own[words] = np.where(counts > 0, SPELLING_WEIGHT, UNLISTED_SPELLING_WEIGHT)
+    return Concepts(
+        np.concatenate([np.arange(len(terms)), words, words.repeat(counts)]),
+        np.concatenate([spellings, families[words], senses.values[positions]], dtype=np.int32),
+        np.concatenate(
+            [own, np.full(len(words), PREFIX_WEIGHT), counts.repeat(counts) ** -0.5], dtype=np.float32
+        ),
+    )
+
+
+class _TokenTerms(dict[bytes, bytes]):
+    """Analyses each distinct token once. Terms are kept as bytes, so that joining them makes the array."""
+
+    def __init__(self, lang: str) -> None:
+        self._lexicon, self._stem = lexicon(lang), stemmer(lang)
+        self._has_compounds = LANGUAGES[lang].compounds
+
+    def __missing__(self, token: bytes) -> bytes:
+        if len(self) > _REMEMBERED_TOKENS:
+            self.clear()
+        words = _TOKEN.findall(token.decode())
+        terms = b"".join([term.to_bytes(8, "little") for word in words for term in self._analyse(word)])
+        if len(token) <= _LONGEST_WORD:
+            self[token] = terms
+        return terms
+
+    def _analyse(self, word: str) -> list[int]:
+        if not word.isascii():
+            word = unicodedata.normalize("NFKC", word.replace("\xad", ""))
+        if not 1 < len(word) <= _LONGEST_WORD or self._lexicon.is_stop_word(word):
+            return []
+        word = fold(word)
+        if word.isalpha():
+            parts = self._compound_parts(word) if self._has_compounds else []
+            return [self._word_term(part) for part in (word, *parts)]
+        if numeral := _NUMERAL.fullmatch(word):
+            numbers = [part.lstrip("0") for part in re.split(r"\W", numeral[1])]
+            return [special_term(CITATION if len(numbers) == 2 else NUMBER, "/".join(numbers))]
+        return [special_term(NAME, word)]
+
+    def _word_term(self, word: str) -> int:
+        stem = self._stem(word)
+        return spelling_concept(f"{stem[:PREFIX_LETTERS]}-") << FAMILY_SHIFT | spelling_concept(stem)
+
+    def _compound_parts(self, word: str) -> list[str]:
+        """For a word that the lexicon lacks: its longest known ending, and the parts of the rest."""
+        if len(word) < 2 * _SHORTEST_COMPOUND_PART or len(self._lexicon.synsets(word)):
+            return []
+        cuts = range(_SHORTEST_COMPOUND_PART, len(word) - _SHORTEST_COMPOUND_PART + 1)
+        endings = [cut for cut in cuts if len(self._lexicon.synsets(word[cut:]))]
+        for cut in endings:
+            # A linking s belongs to neither part, as in Kündigung-s-frist.
+            for start in word[:cut], word[:cut].removesuffix("s"):
+                if len(self._lexicon.synsets(start)):
+                    return [start, word[cut:]]
+        if endings and len(word) - endings[0] > _SHORTEST_COMPOUND_PART:
+            start = word[: endings[0]]
+            return [*(self._compound_parts(start) or [start]), word[endings[0] :]]
+        return []
+
+
+@cache
+def _token_terms(lang: str) -> _TokenTerms:
+    return _TokenTerms(lang)
