@@ -3,7 +3,9 @@
 import re
 from urllib.parse import quote, unquote
 
-CELEX = re.compile(r"[0-9CE](?P<year>(?:19|20)\d\d)[A-Z]{1,2}\d{3,4}(?:R?\(\d\d\))*(?:-\d{8})?")
+CELEX = re.compile(
+    r"[0-9CE](?P<year>(?:19|20)\d\d)[A-Z]{1,2}(?:\d{3,4}|\d*(?:/[\dA-Z]{1,3})+)(?:R?\(\d\d\))*(?:-\d{8})?"
+)
 
 # 32016R0679.oj.en.xhtml and CELEX_32016R0679_EN_TXT.pdf, but not 32016R0679-comments.docx.
 _FILE_NAME = re.compile(rf"(?:CELEX[-_: ]*)?({CELEX.pattern})(?:[-_: ](?:[A-Z]{{2}}|TXT))*(?: \(\d+\))?\.")

@@ -2,20 +2,20 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from crosslex.documents import MAX_DOCUMENT_CHARACTERS, Document
+from crosslex.documents import Document
 from crosslex.errors import InputError, LanguageError
-from crosslex.readers.files import MAX_NESTING
+from crosslex.readers.files import check_length, check_nesting
 from crosslex.text.languages import LANGUAGES, detect_language
+
+_SHORT_CHARACTERS = 200
 
 
 def cleaned(document: Document, verbatim: bool) -> Document:
-    if len(document.text) > MAX_DOCUMENT_CHARACTERS:
-        raise InputError(
-            f"Its text is longer than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters; split it."
-        )
+    check_length(len(document.text))
     return replace(
         document,
         id=_one_line(document.id),
@@ -23,16 +23,27 @@ def cleaned(document: Document, verbatim: bool) -> Document:
         text=_encodable(document.text) if verbatim else _normal(document.text).strip(),
         labels=tuple(map(_one_line, document.labels)),
         url=_encodable(document.url),
-        metadata=_normal_value(document.metadata, MAX_NESTING),
+        metadata=_normal_value(document.metadata),
     )
 
 
 def language_of(document: Document, any_language: bool) -> str:
     """The detected language. Unless `any_language`, it is a supported one."""
-    code = detect_language(f"{document.title}\n{document.text}")
-    if any_language or code in LANGUAGES:
-        return code or ""
-    if code:
+    text = f"{document.title}\n{document.text}"
+    code = detect_language(text) or ""
+    is_short = len(text) < _SHORT_CHARACTERS
+    if any_language and not (is_short and code == "en"):  # which the detector says when in doubt
+        return code
+    if is_short or not code:
+        from crosslex.text.guess import guess_language  # which loads the lexicons
+
+        with suppress(LanguageError):
+            return guess_language(text)
+    elif code in LANGUAGES:
+        return code
+    if any_language:
+        return ""
+    if code and code not in LANGUAGES:
         raise LanguageError(
             f"Its language seems to be '{code}', which is not supported ({', '.join(LANGUAGES)} are). "
             "If that is wrong, state it with --lang."
@@ -58,11 +69,10 @@ def _one_line(text: str) -> str:
     return text if text.isascii() and text.isalnum() else " ".join(_normal(text).split())
 
 
-def _normal_value(value: Any, levels_left: int) -> Any:
-    if levels_left < 0:
-        raise InputError(f"It is nested past the limit of {MAX_NESTING} levels.")
+def _normal_value(value: Any, depth: int = 0) -> Any:
+    check_nesting(depth)
     if isinstance(value, dict):
-        return {_normal(key): _normal_value(item, levels_left - 1) for key, item in value.items()}
+        return {_normal(key): _normal_value(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list):
-        return [_normal_value(item, levels_left - 1) for item in value]
+        return [_normal_value(item, depth + 1) for item in value]
     return _normal(value) if isinstance(value, str) else value

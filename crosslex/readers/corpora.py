@@ -3,7 +3,7 @@
 import os
 import tomllib
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatch
@@ -14,11 +14,9 @@ from platformdirs import user_cache_path
 from crosslex.documents import Skipped
 from crosslex.errors import CrosslexError, InputError
 from crosslex.readers.download import DownloadError, download
-from crosslex.readers.files import File, stream_of
+from crosslex.readers.files import File, Progress, stream_of
 from crosslex.readers.walking import Found, unpack
 from crosslex.shipped import CORPORA
-
-Progress = Callable[[str, int, int | None], None]
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,10 @@ class Corpus:
     def parts(self, languages: Sequence[str], trial: bool, progress: Progress) -> list[Found]:
         """The files of each archive. A trial downloads no more than it reads."""
         address = os.environ.get("CROSSLEX_MIRROR") or self.address
+        if not address.startswith(("http://", "https://")):
+            raise InputError(
+                f"CROSSLEX_MIRROR must be a web address; pass files in {address} as sources instead."
+            )
         cache = Path(os.environ.get("CROSSLEX_CACHE") or user_cache_path("crosslex")) / "corpora" / self.name
         names = dict.fromkeys(self.archive.format(lang=lang) for lang in languages)
         archives = {cache / name: f"{address.rstrip('/')}/{name}" for name in names}

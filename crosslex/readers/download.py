@@ -12,6 +12,7 @@ from urllib.request import Request, urlopen
 from filelock import FileLock, Timeout
 
 from crosslex.errors import CrosslexError
+from crosslex.readers.files import Progress
 
 _RETRY_SECONDS = (0.2, 1, 4, 15)  # the waits between attempts that gain nothing
 _TIMEOUT_SECONDS = 15
@@ -19,8 +20,6 @@ _TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504)
 _CHUNK_BYTES = 1 << 18
 _OVERLAP_BYTES = 64  # asked for again on resuming, to see that the file is still the same
 _GZIP_MARK = b"\x1f\x8b"
-
-Progress = Callable[[str, int, int | None], None]
 
 
 class DownloadError(CrosslexError):

@@ -12,10 +12,11 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import IO, Any
 
+from crosslex.documents import MAX_DOCUMENT_CHARACTERS
 from crosslex.errors import InputError
 
 MAX_FILE_BYTES = 200_000_000  # a file that is read whole, or one row of a file that is streamed
-MAX_NESTING = 100  # of the values in a row
+MAX_NESTING = 100  # of the values in a row, and of lists and quotations in Markdown
 
 # What a damaged or unreadable file can raise.
 FILE_FAULTS = (
@@ -31,11 +32,12 @@ FILE_FAULTS = (
 UNDECODABLE = "\udfff"  # stands for bytes that do not fit a stream's encoding; no valid text holds it
 codecs.register_error("crosslex", lambda error: (UNDECODABLE, error.end))  # type: ignore[attr-defined]
 
-# Among all encodings, a few words of Spanish pass for Baltic or Turkish.
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_LEGACY = ("cp1252", "mac-roman")
+# Other code pages are left out, because a few words of Spanish or French can pass for them.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _UTF8_ACCENT = re.compile(rb"\xc3[\xa1-\xaa\xad\xb1-\xba\xbc]")
 _SAMPLE_BYTES = 1 << 20
+
+Progress = Callable[[str, int, int | None], None]  # stage, done, total
 
 
 @dataclass(frozen=True)
@@ -65,17 +67,29 @@ def check_size(size: int) -> None:
         raise InputError(f"It is larger than the limit of {MAX_FILE_BYTES // 10**6} MB; split it.")
 
 
+def check_length(characters: int) -> None:
+    if characters > MAX_DOCUMENT_CHARACTERS:
+        raise InputError(
+            f"Its text is longer than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters; split it."
+        )
+
+
+def check_nesting(depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise InputError(f"It is nested past the limit of {MAX_NESTING} levels.")
+
+
 def decode(data: bytes) -> str:
     return data.decode(_encoding_of(data), errors="replace")
 
 
 def _encoding_of(data: bytes) -> str:
+    if _UTF8_ACCENT.search(data):  # the library would let one stray byte garble every such accent
+        return "utf-8-sig"
     import chardet
 
-    # One stray byte must not garble every accent of a file in UTF-8.
-    candidates = _UNICODE if _UTF8_ACCENT.search(data) else _UNICODE + _LEGACY
     guess = chardet.detect(
-        data, max_bytes=len(data) or 1, include_encodings=candidates, no_match_encoding="utf-8"
+        data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
     )
     return guess["encoding"] or "utf-8"
 

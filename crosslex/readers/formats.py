@@ -9,8 +9,9 @@ from crosslex.documents import Document
 from crosslex.errors import InputError
 from crosslex.readers.celex import CELEX, celex_in_name
 from crosslex.readers.dates import find_date
-from crosslex.readers.files import File, decode
+from crosslex.readers.files import FILE_FAULTS, File, check_length, decode
 from crosslex.readers.prose import opening_title, unwrap
+from crosslex.text.languages import LANGUAGES
 
 # Each module has `parse(data) -> list[Document]`, which is empty for a corpus's companion.
 _MODULES = {
@@ -29,7 +30,7 @@ _MODULES = {
 }
 _SIGNATURES = {rb"%PDF-": ".pdf", rb"\s*<(!doctype )?html": ".html", rb"\s*<\?xml": ".xml"}
 _SAVE_AS = {".doc": "DOCX", ".odt": "DOCX", ".rtf": "DOCX", ".xls": "CSV", ".xlsx": "CSV", ".ods": "CSV"}
-_TEXT_SUFFIX = re.compile(r"(\.te?xt|\.[a-z]{2}|\.\d+|\..* .*)?")  # also 'europarl.fr' and 'Lei n.º 8'
+_TEXT_SUFFIX = re.compile(rf"(\.(te?xt|{'|'.join(LANGUAGES)}|\d+|.* .*))?")  # also 'act.fr' and 'Lei n.º 8'
 _BINARY_SHARE = 0.05
 _DATED_TITLE_CHARACTERS = 160  # a later date is that of an act that it amends
 
@@ -48,7 +49,12 @@ def acts_in(file: File, verbatim: bool) -> list[Document]:
         parse = import_module(f"crosslex.readers.{_MODULES[suffix]}").parse
     elif not _TEXT_SUFFIX.fullmatch(suffix):
         raise InputError(f"The format {suffix} is not supported; save it as PDF, DOCX, HTML or text.")
-    acts = [_completed(act, file.name) for act in parse(data)]
+    try:
+        acts = [_completed(act, file.name) for act in parse(data)]
+    except FILE_FAULTS:
+        raise
+    except Exception as fault:  # whatever one file does to a library, the run goes on
+        raise InputError(f"Its reader failed unexpectedly ({fault!r:.200}).") from fault
     if verbatim and _MODULES.get(suffix, "markdown") == "markdown":
         return [replace(act, text=decode(data)) for act in acts]
     return acts
@@ -56,6 +62,7 @@ def acts_in(file: File, verbatim: bool) -> list[Document]:
 
 def _plain_text(data: bytes) -> list[Document]:
     text = decode(data)
+    check_length(len(text))
     if text.count("\0") + text.count("\ufffd") > _BINARY_SHARE * len(text):
         raise InputError("It holds binary data, not text.")
     return [Document(text="\n".join(unwrap(text.splitlines())))]

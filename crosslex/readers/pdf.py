@@ -8,8 +8,9 @@ from contextlib import closing
 
 import pypdfium2 as pdfium
 
-from crosslex.documents import MAX_DOCUMENT_CHARACTERS, Document
+from crosslex.documents import Document
 from crosslex.errors import InputError
+from crosslex.readers.files import check_length
 from crosslex.readers.prose import unwrap
 
 MAX_PAGES = 20_000
@@ -46,8 +47,7 @@ def _pages(data: bytes) -> list[str]:
             for page in pdf:
                 with closing(page), closing(page.get_textpage()) as layer:
                     pages.append(layer.get_text_range())
-                if (characters := characters + len(pages[-1])) > MAX_DOCUMENT_CHARACTERS:
-                    raise InputError(f"It has more than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters.")
+                check_length(characters := characters + len(pages[-1]))
     except pdfium.PdfiumError as fault:
         if fault.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
             raise InputError("It is encrypted; save a copy without the password.") from fault

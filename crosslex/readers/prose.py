@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 _MAX_WRAPPED_WIDTH = 160
-_MAX_TITLE_CHARACTERS = 600
+_MAX_TITLE_CHARACTERS = 1000
+_MAX_LINE_CHARACTERS = 200  # of a heading, or of a first line that stands in for a title
 _OPENING_PARAGRAPHS = 12
 
 _ITEM_NUMBER = r"(?:\(?(?:\d{1,3}(?:\.\d{1,3})*[a-z]?|[a-z]{1,2}|[ivx]{1,5})[.)]|[-–—•])"
@@ -62,17 +63,18 @@ def _runs_on(previous: str, line: str, width: int) -> bool:
 def opening_title(paragraphs: Sequence[str]) -> str:
     """The heading that names an act, with its lines 'of 27 April 2016' and 'on ...'; else the first line."""
     opening = [line for line in paragraphs[:_OPENING_PARAGRAPHS] if re.search(r"[^\W\d]{2}", line)]
-    headings = list(takewhile(lambda line: len(line) < 200 and not line.endswith(","), opening[:-1]))
+    headings = list(
+        takewhile(lambda line: len(line) < _MAX_LINE_CHARACTERS and not line.endswith(","), opening[:-1])
+    )
     naming = (n for n, line in enumerate(opening[: len(headings) + 1]) if _is_act_heading(line))
-    start = next(naming, 0)
-    lines = opening[start : start + 1] + list(takewhile(_CONTINUES_TITLE.match, opening[start + 1 :][:4]))
-    title = " ".join(lines)
-    if len(title) > _MAX_TITLE_CHARACTERS:
-        return title[:_MAX_TITLE_CHARACTERS].rsplit(" ", 1)[0] + "…"
-    return title
+    start = next(naming, None)
+    lines = opening[start:]
+    title = " ".join([*lines[:1], *takewhile(_CONTINUES_TITLE.match, lines[1:5])])
+    longest = _MAX_LINE_CHARACTERS if start is None else _MAX_TITLE_CHARACTERS
+    return title if len(title) <= longest else title[:longest].rsplit(" ", 1)[0] + "…"
 
 
 def _is_act_heading(line: str) -> bool:
-    match = _NAMES_AN_ACT.match(line[:200])
+    match = _NAMES_AN_ACT.match(line[:_MAX_LINE_CHARACTERS])
     # A capital tells 'Council Regulation' from 'the parties to this agreement'.
     return match is not None and match[2][0].isupper() and not re.match(r"Th(is|e) [A-Z][a-z]+ [a-z]", line)

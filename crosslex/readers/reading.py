@@ -14,7 +14,7 @@ from crosslex.documents import Document, Skipped, log_skipped
 from crosslex.errors import InputError
 from crosslex.readers.celex import official_url
 from crosslex.readers.cleaning import cleaned, language_of
-from crosslex.readers.files import FILE_FAULTS, File, reason_for
+from crosslex.readers.files import FILE_FAULTS, File, Progress, reason_for
 from crosslex.readers.formats import acts_in
 from crosslex.readers.records import Columns
 from crosslex.readers.rows import JSON_SUFFIXES, TABLE_SUFFIXES, Row
@@ -27,7 +27,6 @@ _JRC_NAME = re.compile(r"jrc.+-([a-z]{2})\.xml")
 _SOURCES_IN_TURN = 32  # so that a trial holds few files open
 
 Source = str | os.PathLike[str]
-Progress = Callable[[str, int, int | None], None]
 
 
 def read(
@@ -158,23 +157,27 @@ class _Reader:
     def _outcomes(self, file: File) -> Iterator[Document | Skipped]:
         digest = hashlib.sha256((self.id_seed + file.source).encode()).hexdigest()
         file_id = f"{'_'.join(PurePosixPath(file.name).stem.split())}-{digest[:8]}"
-        try:
-            if file.suffix in JSON_SUFFIXES + TABLE_SUFFIXES:
-                yield from self._row_outcomes(file, file_id)
-            elif not (jrc := _JRC_NAME.fullmatch(file.name)) or self._selects(jrc[1]):
+        if file.suffix in JSON_SUFFIXES + TABLE_SUFFIXES:
+            yield from self._row_outcomes(file, file_id)
+        elif not (jrc := _JRC_NAME.fullmatch(file.name)) or self._selects(jrc[1]):
+            try:
                 yield from self._finished(acts_in(file, self.verbatim), file, file_id)
-        except FILE_FAULTS as fault:
-            yield Skipped(file.source, reason_for(fault))
+            except FILE_FAULTS as fault:
+                yield Skipped(file.source, reason_for(fault))
 
     def _row_outcomes(self, file: File, file_id: str) -> Iterator[Document | Skipped]:
-        count = 0
-        for count, (line, row) in enumerate(self.columns.rows(file), 1):
-            try:
-                yield from self._finished(self._documents_in(row), file, f"{file_id}:{count}")
-            except InputError as fault:
-                yield Skipped(file.source, str(fault), line)
-        if not count:
-            raise InputError("It has no rows.")
+        count = line = 0
+        try:
+            for count, (line, row) in enumerate(self.columns.rows(file), 1):
+                try:
+                    yield from self._finished(self._documents_in(row), file, f"{file_id}:{count}")
+                except InputError as fault:
+                    yield Skipped(file.source, str(fault), line)
+            if not count:
+                raise InputError("It has no rows.")
+        except FILE_FAULTS as fault:
+            rest = f" Nothing after line {line} was read." if line else ""
+            yield Skipped(file.source, reason_for(fault) + rest)
 
     def _documents_in(self, row: Row | InputError) -> list[Document]:
         if isinstance(row, InputError):

@@ -15,7 +15,16 @@ from crosslex.errors import InputError
 from crosslex.readers.dates import is_ambiguous, parse_date, puts_day_first
 from crosslex.readers.files import File
 from crosslex.readers.prose import opening_title, tidy
-from crosslex.readers.rows import FORMULA, Row, Rows, cell_text, column_name, parse_json, rows_of
+from crosslex.readers.rows import (
+    FORMULA,
+    NoHeaderError,
+    Row,
+    Rows,
+    cell_text,
+    column_name,
+    parse_json,
+    rows_of,
+)
 
 # The columns that fill each field, best first.
 COLUMNS = {
@@ -32,6 +41,7 @@ WEB_ADDRESS = re.compile(r"https?://\S+$", re.IGNORECASE)
 _NO_VALUE = {"", "-", "n/a", "#n/a", "na", "nan", "nat", "null", "none", "unknown"}
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+")
 _DATE_LOOKAHEAD_ROWS = 1000
+_HOW_TO_MAP = "Name the one that holds the text with --column text=NAME."
 
 
 @dataclass(frozen=True)
@@ -39,7 +49,6 @@ class Columns:
     """Which columns fill a document's fields."""
 
     names: Mapping[str, tuple[str, ...]]
-    chosen: frozenset[str] = frozenset()
 
     @classmethod
     def mapped(cls, columns: Mapping[str, str]) -> "Columns":
@@ -54,11 +63,14 @@ class Columns:
         names = {
             field: (chosen[field], *free[field]) if field in chosen else free[field] for field in COLUMNS
         }
-        return cls(names, frozenset(chosen.values()))
+        return cls(names)
 
     def rows(self, file: File) -> Rows:
         known = {name for names in self.names.values() for name in names}
-        return self._with_settled_dates(rows_of(file, [self.names["text"]], known))
+        try:
+            yield from self._with_settled_dates(rows_of(file, [self.names["text"]], known))
+        except NoHeaderError as fault:
+            raise InputError(f"{fault} {_HOW_TO_MAP}") from fault
 
     def _with_settled_dates(self, rows: Rows) -> Rows:
         """Read 01/02/2024 in the order that a date such as 25/02/2024 shows in the same file."""
@@ -94,7 +106,7 @@ class Columns:
         cells = {field: row.pop(name) for field in COLUMNS if (name := self._column(field, row))}
         if text is None and "text" not in cells:
             found = ", ".join([*cells, *row][:20])
-            raise InputError(f"It has no field 'text', only: {found}. Name one with --column text=NAME.")
+            raise InputError(f"It has no field 'text', only: {found}. {_HOW_TO_MAP}")
         id, url, date = _scalar(cells, "id"), _scalar(cells, "url"), _scalar(cells, "date")
         if _ROUNDED_NUMBER.fullmatch(id):
             raise InputError(

@@ -21,7 +21,6 @@ from crosslex.readers.files import (
     UNDECODABLE,
     File,
     check_size,
-    decode,
     reason_for,
 )
 from crosslex.readers.walking import walk
@@ -30,12 +29,22 @@ JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 FORMULA = re.compile(r"'*[=+\-@\t\r]")  # what `write_csv` guards with one more apostrophe
 
+MAX_COLUMNS = 1000
+
 _HEADER_LINES = 30
 _ONE_COLUMN = "\x1f"  # a separator that never occurs
+_LAID_OUT = re.compile(
+    r'\s*(\[\s*\{|\{([^\r\n]*,)?\s*[\r\n]\s*")'
+)  # a list of objects, or one over several lines
+_WHOLE_NUMBER = re.compile(r"\d+\.0+")
 _JSON = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 
 Row = dict[str, Any]
 Rows = Iterator[tuple[int, Row | InputError]]
+
+
+class NoHeaderError(InputError):
+    """No line at the top of a table names the columns that are needed."""
 
 
 def read_rows(path: str | os.PathLike[str], required: Sequence[str]) -> Iterator[tuple[int, Row]]:
@@ -62,8 +71,6 @@ def read_rows(path: str | os.PathLike[str], required: Sequence[str]) -> Iterator
 
 def rows_of(file: File, required: Sequence[Collection[str]], known: Collection[str]) -> Rows:
     """A table's header is the line with one name from each set of `required`, and the most `known` names."""
-    if file.suffix == ".json":
-        return _json_file_rows(file)
     if file.suffix in JSON_SUFFIXES:
         return _json_rows(_lines(file))
     return _table_rows(_lines(file), required, known)
@@ -100,7 +107,8 @@ def parse_json(text: str) -> Any:
     except RecursionError:
         raise InputError(f"It is nested past the limit of {MAX_NESTING} levels.") from None
     except ValueError as fault:
-        raise InputError(f"It is not valid JSON ({str(fault).replace('line 1 ', '')}).") from fault
+        cause = re.sub(r"line 1 | \(char \d+\)", "", str(fault))
+        raise InputError(f"It is not valid JSON ({cause}).") from fault
 
 
 def _json_row(value: object) -> Row | InputError:
@@ -110,24 +118,27 @@ def _json_row(value: object) -> Row | InputError:
 
 
 def _json_rows(lines: Iterator[str]) -> Rows:
+    """An object a line; or one value laid out over the file, whose objects are numbered in place of lines."""
+    opening = list(islice(lines, 2))
+    if not _LAID_OUT.match("".join(line[:10_000] for line in opening)):
+        return _json_lines(chain(opening, lines))
+    size = 0
+    for line in lines:
+        check_size(size := size + len(line))
+        opening.append(line)
+    if fault := _encoding_fault(text := "".join(opening)):
+        raise fault
+    value = parse_json(text)
+    return enumerate(map(_json_row, value if isinstance(value, list) else [value]), 1)
+
+
+def _json_lines(lines: Iterator[str]) -> Rows:
     for number, line in enumerate(lines, 1):
         if line := line.strip().lstrip("\ufeff\x1a"):  # files that were joined keep their marks
             try:
                 yield number, _encoding_fault(line) or _json_row(parse_json(line))
             except InputError as fault:
                 yield number, fault
-
-
-def _json_file_rows(file: File) -> Rows:
-    """A .json file holds an object, a list of them (numbered in place of lines), or JSON Lines after all."""
-    text = decode(file.read())
-    try:
-        value = parse_json(text)
-    except InputError:
-        if not re.match(r"\s*\{.*\}\s*\n", text):
-            raise
-        return _json_rows(iter(text.split("\n")))
-    return enumerate(map(_json_row, value if isinstance(value, list) else [value]), 1)
 
 
 def _table_rows(lines: Iterator[str], required: Sequence[Collection[str]], known: Collection[str]) -> Rows:
@@ -145,9 +156,16 @@ def _table_rows(lines: Iterator[str], required: Sequence[Collection[str]], known
         elif (
             any(map(str.strip, cells)) and [column_name(cell[:99]) for cell in cells[: len(header)]] != header
         ):
-            cells = [cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell for cell in cells]
+            cells = [_as_typed(cell, exported="metadata" in header) for cell in cells]
             cells += [""] * (len(header) - len(cells))
             yield number, {name: cell for name, cell in zip(header, cells, strict=False) if name}
+
+
+def _as_typed(cell: str, exported: bool) -> str:
+    """Without the guard against formulas, and without the '.0' that data frames add to numeric ids."""
+    if cell.startswith("'") and FORMULA.match(cell):
+        return cell[1:]
+    return cell.partition(".")[0] if not exported and _WHOLE_NUMBER.fullmatch(cell) else cell
 
 
 def _find_header(
@@ -165,14 +183,15 @@ def _find_header(
                         (sum(name in known for name in names), -number, len(names), separator, names)
                     )
     if not candidates:
+        if not (first := next((line.strip()[:100] for line in lines if line.strip()), "")):
+            raise InputError("It is empty.")
         wanted = " and ".join(f"'{next(iter(choices))}'" for choices in required)
-        found = next((line.strip()[:100] for line in lines if line.strip()), None)
-        raise InputError(
-            f"No header names the column {wanted}; it starts with: {found}" if found else "It is empty."
-        )
+        raise NoHeaderError(f"No header names the column {wanted}; the first line is '{first}'.")
     _, negated_number, width, separator, names = max(candidates)
     while not names[-1]:
         names.pop()
+    if len(names) > MAX_COLUMNS:
+        raise InputError(f"It has more than the limit of {MAX_COLUMNS:,} columns; remove some.")
     if repeated := next((name for name in known if names.count(name) > 1), None):
         raise InputError(f"Two columns are named '{repeated}'; rename one.")
     return -negated_number, separator if width > 1 else _ONE_COLUMN, names

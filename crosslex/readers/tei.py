@@ -9,7 +9,9 @@ from crosslex.readers.prose import tidy
 
 _LAYOUT = Layout(blocks=tags("head p div ab item row"), spaced=tags("cell lb"), notes=tags("note"))
 _ENTITY = re.compile(r"%([A-Za-z][A-Za-z\d]{1,7})%")
-_DEBRIS = re.compile(r"\+{5}[^+\n]{1,40}\+{5}|\[pic\]")
+_PLACEHOLDER = re.compile(
+    r"\+\+\+\+\+[^+\n]{1,40}\+{5}"
+)  # spelled out, since a literal start is quick to find
 
 
 def describes(root: Element) -> bool:
@@ -35,5 +37,6 @@ def _act(tei: Element) -> Document:
 
 def _repaired(text: str) -> str:
     """The corpus writes é as %eacute%, and marks where pictures and annexes were."""
-    repaired = _DEBRIS.sub("", _ENTITY.sub(lambda entity: html5.get(f"{entity[1]};", entity[0]), text))
+    repaired = _ENTITY.sub(lambda entity: html5.get(f"{entity[1]};", entity[0]), text)
+    repaired = _PLACEHOLDER.sub("", repaired).replace("[pic]", "")
     return text if repaired == text else "\n".join(tidy(repaired.split("\n")))

@@ -35,7 +35,7 @@ _COMPANION = re.compile(
         | readme(\.\w+)?$ | jrc[-_]?header | jrc-[a-z]{2}\.(xml|html?)$   # a corpus's headers
         | [LC]_\d+[A-Z]{2}\.[\d.]+\.(tiff?|jpg)$                          # the figures of a Formex act
     )
-    | (~ | \.(bak|orig|old|dtd|ent|mod|xsd|rng|xslt?|css|js))$            # backups, schemas and styles
+    | ([~\#] | \.(bak|orig|old|dtd|ent|mod|xsd|rng|xslt?|css|js))$        # backups, schemas and styles
     | _(files|fichiers|archivos|arquivos|ficheiros)/.*\.(png|jpe?g|gif|svg|ico|webp|download)$
     """,
     re.IGNORECASE | re.VERBOSE,

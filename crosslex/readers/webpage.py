@@ -2,8 +2,6 @@
 
 import re
 
-from lxml import etree
-
 from crosslex.documents import Document
 from crosslex.errors import InputError
 from crosslex.readers.celex import CELEX, celex_of_title
@@ -27,13 +25,16 @@ _CONTENT = (
     "(//*[@id='TexteOnly'])[1]",
     "(//*[@id='textoxslt' or @id='viewLegSnippet'])[1]",
     "(//*[@id='originalTitle'])[1]",  # a portal page that offers the act only as a download
-    "(//main | //*[@role='main'])[1]",
+    "(//*[self::main or @role='main'])[1]",
     "//body",
 )
-_FURNITURE = """//body/header | //body/footer | //*[@hidden or @role='navigation' or @role='banner'
-    or @role='contentinfo' or @role='search' or @role='dialog' or @id='banner']
-    | //p[@class='disclaimer' or @class='arrow' or @class='modref' or @class='reference']
-    | //p[starts-with(@class, 'oj-hd-') or starts-with(@class, 'hd-')]"""
+_FURNITURE = (
+    "//*[self::header or self::footer][not(ancestor::main or ancestor::article or ancestor::section)]",
+    "//*[@role='navigation' or @role='banner' or @role='contentinfo' or @role='search' or @role='dialog']",
+    "//*[@id='banner' or @hidden[. != 'until-found']]",
+    "//p[@class='disclaimer' or @class='arrow' or @class='modref' or @class='reference']",
+    "//p[starts-with(@class, 'oj-hd-') or starts-with(@class, 'hd-')]",
+)
 _TITLE_CLASSES = ("oj-doc-ti", "doc-ti", "title-doc-first")
 _AMENDMENT_MARKS = re.compile(r"[►▼][A-Z]\d*|◄")
 _HTML_START = re.compile(r"\s*(<\?[^>]*>\s*|<!--[^>]*>\s*)*<(!doctype )?html", re.IGNORECASE)
@@ -49,9 +50,9 @@ def parse(data: bytes) -> list[Document]:
         raise InputError("Its XHTML is cut short; get a new copy.")
     page = parse_html(markup)
     celex, official_title = _stated_celex(page), _official_title(page)
-    for element in page.xpath(_FURNITURE):
-        element.tag = "nav"
-    etree.strip_elements(page, "nav", with_tail=False)
+    for path in _FURNITURE:
+        for element in page.xpath(path):
+            element.tag = "nav"  # which the layout drops
     texts = (LAYOUT.text(*page.xpath(path)) for path in _CONTENT)
     paragraphs = tidy(_AMENDMENT_MARKS.sub("", next(filter(None, texts), "")).split("\n"))
     return [
@@ -89,13 +90,16 @@ def _official_title(page: Element) -> str:
             while (line := lines[-1].getnext()) is not None and line.get("class") == style:
                 lines.append(line)
             return " ".join(_AMENDMENT_MARKS.sub("", LAYOUT.line(*lines)).split())
-    return "".join(_values(page, "//meta[@name='DC.description'][//*[@id='TexteOnly']]/@content"))
+    return "".join(_values(page, "/html[.//*[@id='TexteOnly']]//meta[@name='DC.description']/@content"))
 
 
 def _page_title(page: Element) -> str:
     """The heading that the page's title repeats, else that title, unless it is a file name or an id."""
     title = " ".join(page.findtext("head/title", "").split())
-    headings = [LAYOUT.line(heading) for heading in page.xpath("(//h1 | //h2 | //h3)[position() < 20]")]
+    headings = [
+        LAYOUT.line(heading)
+        for heading in page.xpath("(//*[self::h1 or self::h2 or self::h3])[position() < 20]")
+    ]
     repeated = [heading for heading in headings if " " in heading and heading in title]
     if repeated:
         return max(repeated, key=len)
