@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from crosslex.documents import Document
-from crosslex.errors import InputError, LanguageError
+from crosslex.errors import LanguageError
 from crosslex.readers.files import check_length, check_nesting
 from crosslex.text.languages import LANGUAGES, detect_language
 

@@ -42,15 +42,18 @@ def unwrap(lines: Iterable[str]) -> list[str]:
     lines = [unicodedata.normalize("NFC", " ".join(line.split())) for line in lines]
     lengths = sorted(len(line) for line in lines if line) or [0]
     width = lengths[len(lengths) * 9 // 10]
-    if not 40 <= width <= _MAX_WRAPPED_WIDTH:
-        return tidy(lines)
     paragraphs: list[list[str]] = []
     for previous, line in zip(["", *lines], lines, strict=False):
         if line and previous and _runs_on(previous, line, width):
             paragraphs[-1].append(line)
         else:
             paragraphs.append([line])
-    return tidy(map(" ".join, paragraphs))
+    joined = [line for paragraph in paragraphs for line in paragraph[1:]]
+    # A full line or two before a capital may be chance: a long title, say.
+    is_wrapped = 40 <= width <= _MAX_WRAPPED_WIDTH and (
+        len(joined) > 2 or any(s[0].islower() for s in joined)
+    )
+    return tidy(map(" ".join, paragraphs) if is_wrapped else lines)
 
 
 def _runs_on(previous: str, line: str, width: int) -> bool:

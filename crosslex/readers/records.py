@@ -38,6 +38,7 @@ COLUMNS = {
 }
 WEB_ADDRESS = re.compile(r"https?://\S+$", re.IGNORECASE)
 
+_FIELDS = tuple(field.name for field in fields(Document))
 _NO_VALUE = {"", "-", "n/a", "#n/a", "na", "nan", "nat", "null", "none", "unknown"}
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+")
 _DATE_LOOKAHEAD_ROWS = 1000
@@ -103,6 +104,8 @@ class Columns:
 
     def document(self, row: Row, text: str | None = None) -> Document:
         """The row as a document. Takes the fields out of `row`; what is left is metadata."""
+        if row.keys() >= set(_FIELDS):  # an export, whose source is now this file
+            del row["source"]
         cells = {field: row.pop(name) for field in COLUMNS if (name := self._column(field, row))}
         if text is None and "text" not in cells:
             found = ", ".join([*cells, *row][:20])
@@ -174,7 +177,7 @@ def _metadata(row: Row) -> Row:
         with suppress(InputError):
             exported = parse_json(exported)
     if isinstance(exported, dict):
-        row = {name: value for name, value in row.items() if name not in ("metadata", "source")}
+        del row["metadata"]
     else:
         exported = {}
     return {name: value for name, value in row.items() if value not in ("", None)} | exported
@@ -182,13 +185,12 @@ def _metadata(row: Row) -> Row:
 
 def write_csv(documents: Iterable[Document], stream: IO[str]) -> None:
     """Write CSV that `read` reads back, and in which a spreadsheet finds no formula."""
-    names = [field.name for field in fields(Document)]
     writer = csv.writer(stream, quoting=csv.QUOTE_ALL, lineterminator="\n")
-    writer.writerow(names)
+    writer.writerow(_FIELDS)
     for document in documents:
         labels = "; ".join(document.labels)
         if any(re.search(r"[;|,\n\[]", label) for label in document.labels):
             labels = json.dumps(document.labels, ensure_ascii=False)
         metadata = json.dumps(dict(document.metadata), ensure_ascii=False)
         row = vars(document) | {"labels": labels, "metadata": metadata}
-        writer.writerow("'" * bool(FORMULA.match(row[name])) + row[name] for name in names)
+        writer.writerow("'" * bool(FORMULA.match(row[name])) + row[name] for name in _FIELDS)

@@ -231,3 +231,8 @@ def test_real_files_do_not_depend_on_their_names(shared_data, name):
     if act.url:
         renamed = only(path.read_bytes(), f"download{path.suffix}")
         assert (renamed.url, renamed.title) == (act.url, act.title)
+
+
+def test_a_title_as_long_as_the_text_is_not_taken_for_a_wrapped_line():
+    title = "Council Regulation on the fishing quotas for cod in the Baltic Sea and in the North Sea"
+    assert only(f"{title}\n{TEXTS['en']}".encode(), "a.txt").title == title
