@@ -1,0 +1,105 @@
+"""Rank the whole pool for every clause."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from crosslex.arrays import Array
+from crosslex.documents import Document
+from crosslex.errors import InputError
+from crosslex.plugins.match import explaining
+from crosslex.plugins.match.method import Method
+from crosslex.plugins.match.pool import Pool, Shelf, completed
+from crosslex.plugins.match.results import WORD, Hit, Match
+from crosslex.plugins.match.scoring import MOST_CELLS
+from crosslex.plugins.match.texts import Fragment
+
+_DIGITS = 4
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A clause's scores against all chapters, shelf after shelf."""
+
+    position: int
+    clause: Document
+    fragment: Fragment  # as compared
+    shelves: Sequence[Shelf]
+    chapters: Array
+    sentences: Sequence[Array]  # of each shelf
+
+
+def match(
+    clauses: Iterable[Document],
+    chapters: Iterable[Document],
+    k: int = 5,
+    *,
+    method: Method | None = None,
+    explain: bool = False,
+) -> list[Match]:
+    """The `k` best chapters for each clause, in the clauses' order. `split` makes both from whole documents."""
+    if k < 1:
+        raise InputError(f"k must be at least 1, but is {k}.")
+    pool, clauses = prepare(clauses, chapters, method)
+    matches = {scored.position: _match(scored, pool, k, explain) for scored in score_all(pool, clauses)}
+    return [matches[position] for position in range(len(clauses))]
+
+
+def prepare(
+    clauses: Iterable[Document], chapters: Iterable[Document], method: Method | None
+) -> tuple[Pool, list[Document]]:
+    clauses = list(clauses)
+    chapters = completed(list(chapters), clauses)
+    if not (clauses := completed(clauses, chapters)):
+        raise InputError("There is no clause to match; give a contract that holds text.")
+    return Pool(chapters, clauses, method or Method()), clauses
+
+
+def score_all(pool: Pool, clauses: Sequence[Document]) -> Iterator[Scored]:
+    """Language by language, and in blocks that bound the memory."""
+    for lang in dict.fromkeys(clause.lang for clause in clauses):
+        shelves = pool.shelves(lang)
+        positions = [position for position, clause in enumerate(clauses) if clause.lang == lang]
+        step = max(MOST_CELLS // 4 // sum(len(shelf.scorer.pool.common) for shelf in shelves), 1)
+        for block in (positions[at : at + step] for at in range(0, len(positions), step)):
+            fragments = [pool.compared(Fragment.of(clauses[position]), lang) for position in block]
+            scorers = [shelf.scorer for shelf in shelves]
+            scores = [scorer.score(scorer.embed(fragments, lang), scorer.pool) for scorer in scorers]
+            chapters = np.hstack([part.chapters for part in scores])
+            for row, position in enumerate(block):
+                sentences = [part.sentences[row] for part in scores]
+                yield Scored(position, clauses[position], fragments[row], shelves, chapters[row], sentences)
+
+
+def _match(scored: Scored, pool: Pool, k: int, explain: bool) -> Match:
+    if not WORD.search(f"{scored.clause.title} {scored.clause.text}"):
+        return Match(scored.clause, (), "It has no words to match.")
+    scores = scored.chapters.round(_DIGITS)
+    best = np.argsort(-scored.chapters, kind="stable")[:k]
+    return Match(
+        scored.clause, tuple(_hit(scored, at, scores[at], pool, explain) for at in best if scores[at] > 0)
+    )
+
+
+def _hit(scored: Scored, at: int, score: float, pool: Pool, explain: bool) -> Hit:
+    for shelf, sentences in zip(scored.shelves, scored.sentences, strict=True):  # noqa: B007
+        if at < len(shelf.chapters):
+            break
+        at -= len(shelf.chapters)
+    chapter, fragment, bounds = shelf.chapters[at], shelf.fragments[at], shelf.scorer.pool.texts.bounds
+    explanation = None
+    if explain:
+        compared = pool.compared(fragment, chapter.lang)
+        explanation = explaining.explain(shelf.scorer, scored.fragment, scored.clause.lang, compared)
+    return Hit(
+        id=chapter.id,
+        lang=chapter.lang,
+        title=chapter.title,
+        source=chapter.source,
+        score=float(score),
+        editions=tuple(lang for lang in pool.editions[chapter.id] if lang != chapter.lang),
+        passage=fragment.sentences[sentences[bounds[at] : bounds[at + 1]].argmax()],
+        explanation=explanation,
+        text=chapter.text,
+    )
