@@ -1,11 +1,13 @@
 """The records that readers produce."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 MAX_DOCUMENT_CHARACTERS = 30_000_000
+
+Progress = Callable[[str, int, int | None], None]  # the stage, how much is done, and of how much if known
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,3 +41,7 @@ class Skipped:
 def log_skipped(skipped: Skipped) -> None:
     """What happens to a skipped input unless the caller asks for something else."""
     logging.getLogger("crosslex").warning("Skipped %s", skipped)
+
+
+def ignore_progress(stage: str, done: int, total: int | None) -> None:
+    pass

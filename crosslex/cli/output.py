@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from enum import StrEnum
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from crosslex.documents import Skipped
+from crosslex.documents import Progress, Skipped, ignore_progress
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -35,6 +35,10 @@ def printable(text: str) -> str:
 
 def note(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+def print_line(text: str) -> None:
+    print(printable(text))
 
 
 def print_jsonl(record: Any) -> None:
@@ -62,10 +66,10 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int | None], None]]:
+def progress_bar() -> Iterator[Progress]:
     """Yield `report(stage, done, total)`, which draws a bar where standard error is a terminal."""
     if not sys.stderr.isatty():
-        yield lambda stage, done, total: None
+        yield ignore_progress
         return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn

@@ -89,7 +89,7 @@ def _write(path: Path, table: dict[str, set[int]], lemmas: set[str], stop_words:
     arrays = {
         "stems": senses.keys,
         "bounds": senses.bounds.astype(np.int32),
-        "synsets": senses.values,
+        "synsets": senses.ids,
         "lemmas": np.unique([spelling_concept(lemma) for lemma in lemmas if lemma.isalpha()]).astype(
             np.int32
         ),

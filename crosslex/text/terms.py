@@ -83,7 +83,7 @@ def concepts_of(terms: Array, lang: str) -> Concepts:
     own[words] = np.where(counts > 0, SPELLING_WEIGHT, UNLISTED_SPELLING_WEIGHT)
     return Concepts(
         np.concatenate([np.arange(len(terms)), words, words.repeat(counts)]),
-        np.concatenate([spellings, families[words], senses.values[positions]], dtype=np.int32),
+        np.concatenate([spellings, families[words], senses.ids[positions]], dtype=np.int32),
         np.concatenate(
             [own, np.full(len(words), PREFIX_WEIGHT), counts.repeat(counts) ** -0.5], dtype=np.float32
         ),

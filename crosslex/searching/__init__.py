@@ -1,0 +1,1 @@
+"""The path of one query: `query`, `ranking`, `hits`, and on request `explaining`."""

@@ -1,0 +1,65 @@
+"""Dresses ranked acts as hits: the reader's edition, its best passage and, on request, the reasons."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from crosslex.documents import Document
+from crosslex.entries import Part
+from crosslex.results import Hit
+from crosslex.searching.query import Query
+from crosslex.searching.ranking import Ranked, Request, similarities
+from crosslex.stores.base import Key, View
+
+_TITLE_CHARACTERS = 300
+
+
+def as_hits(view: View, query: Query, request: Request, ranked: Sequence[Ranked], prefer: str) -> list[Hit]:
+    editions: dict[int, dict[str, Document]] = defaultdict(dict)
+    for document, _ in view.headings([result.act for result in ranked]):
+        editions[Key.of(document).act][document.lang] = document
+    ranked = [result for result in ranked if result.lang in editions[result.act]]  # not removed meanwhile
+
+    def shown(result: Ranked) -> Key:
+        preferred = editions[result.act].get(prefer) if prefer in request.languages else None
+        return Key(result.act, prefer if preferred and request.filters.passes(preferred) else result.lang)
+
+    keys = [shown(result) for result in ranked]
+    spans = _best_passages(view, query, keys)
+    untitled = [key for key in keys if not editions[key.act][key.lang].title]
+    wanted = [(key, spans.get(key, slice(None))) for key in keys] + [
+        (key, slice(_TITLE_CHARACTERS)) for key in untitled
+    ]
+    texts = view.texts(wanted)
+    first_lines = {
+        key: text.partition("\n")[0] for key, text in zip(untitled, texts[len(keys) :], strict=True)
+    }
+    return [
+        Hit(
+            id=(document := editions[key.act][key.lang]).id,
+            lang=key.lang,
+            title=document.title or first_lines[key],
+            source=document.source,
+            score=round(result.score, 6),
+            editions=tuple(sorted(editions[key.act].keys() - {key.lang})),
+            passage=passage.strip(),
+            date=document.date,
+            url=document.url,
+            labels=document.labels,
+        )
+        for result, key, passage in zip(ranked, keys, texts, strict=False)
+    ]
+
+
+def _best_passages(view: View, query: Query, keys: Sequence[Key]) -> dict[Key, slice]:
+    """A document too short to have passages is left out."""
+    languages = sorted({key.lang for key in keys})
+    wanted = {Part(lang, True): np.array([key.act for key in keys if key.lang == lang]) for lang in languages}
+    spans = {}
+    for (lang, _), passages in view.entries(wanted).items():
+        order = np.lexsort((passages.spans[:, 0], -similarities(query, lang, passages)))
+        acts, first = np.unique(passages.acts[order], return_index=True)
+        for act, span in zip(acts.tolist(), passages.spans[order[first]].tolist(), strict=True):
+            spans[Key(act, lang)] = slice(*span)
+    return spans

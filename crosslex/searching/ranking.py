@@ -1,0 +1,130 @@
+"""From a query to ranked acts: candidates from the store, then scores."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from crosslex.arrays import Array
+from crosslex.entries import Entries, Part
+from crosslex.options import Candidates, Filters
+from crosslex.ragged import run_starts
+from crosslex.searching.query import Query
+from crosslex.stores.base import Probe, View
+from crosslex.topics.hierarchy import jaccard
+from crosslex.topics.model import DENSE_SHARE
+
+FEWEST_CANDIDATES = 50  # a part
+STRONGEST_FEATURES = 32
+KEYWORD_DENSE_SHARE, CLAUSE_DENSE_SHARE = 0.3, 0.1
+KEYWORD_PASSAGE_SHARE, CLAUSE_PASSAGE_SHARE = 0.3, 1.0
+TYPICALITY, SHARED_LABELS = 0.2, 0.3
+
+# A plug-in's re-ranker: given the query, a part, some of its entries and their scores, it returns new scores.
+Reranker = Callable[[Query, Part, Entries, Array], Array]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    languages: Sequence[str]
+    filters: Filters
+    count: int
+    method: Candidates
+    rerank: bool
+    excluded_act: int | None = None
+    rerankers: Sequence[Reranker] = ()
+
+
+@dataclass(frozen=True)
+class Ranked:
+    act: int
+    lang: str  # of its best edition
+    score: float
+
+
+def rank(view: View, query: Query, request: Request) -> list[Ranked]:
+    """The best acts, each once, best first."""
+    passage_share = _between(query, KEYWORD_PASSAGE_SHARE, CLAUSE_PASSAGE_SHARE, 0) if request.rerank else 0
+    parts = [
+        Part(lang, passages)
+        for lang in request.languages
+        for passages in (False, True)[: 1 + (passage_share > 0)]
+    ]
+    answers = view.candidates([_probe(query, request, part) for part in parts], request.filters)
+    found = {part: Entries.join(blocks) for part, blocks in zip(parts, answers, strict=True) if blocks}
+    _add_wholes_of_passages(view, found)
+
+    acts, scores, langs = [], [], []
+    for lang in request.languages:
+        if wholes := found.get(Part(lang, False)):
+            own = _scores(query, request, Part(lang, False), wholes)
+            if passages := found.get(Part(lang, True)):
+                order = np.argsort(wholes.acts)
+                owners, best = order[wholes.acts[order].searchsorted(passages.acts)], own.copy()
+                np.maximum.at(best, owners, _scores(query, request, Part(lang, True), passages))
+                own += passage_share * (best - own)
+            acts.append(wholes.acts)
+            scores.append(own)
+            langs += [lang] * len(own)
+    return _best_acts(np.concatenate(acts), np.concatenate(scores), langs, request) if acts else []
+
+
+def similarities(query: Query, lang: str, entries: Entries) -> Array:
+    """From 0 to 1. Nothing is similar that shares no concept with the query."""
+    cosines = query.translation(lang).cosines(entries.features)
+    dense_share = _between(query, KEYWORD_DENSE_SHARE, CLAUSE_DENSE_SHARE, DENSE_SHARE)
+    mixed = dense_share * (entries.vectors * query.vector).sum(axis=1).clip(0) + (1 - dense_share) * cosines
+    return np.where(cosines > 0, mixed.clip(0, 1), 0)
+
+
+def _scores(query: Query, request: Request, part: Part, entries: Entries) -> Array:
+    if not request.rerank:
+        return jaccard(query.hierarchy, entries.hierarchies, query.model.levels)
+    scores = similarities(query, part.lang, entries)
+    if not part.passages:
+        # What is known of the act beyond its words. It fades at both ends, so that it can neither lift an
+        # unrelated act nor put another before the query's own text.
+        prior = TYPICALITY * query.wholeness * entries.profiles[:, 0]
+        prior += SHARED_LABELS * (entries.profiles[:, 1:] * query.profile[1:]).sum(axis=1)
+        scores += prior.clip(-0.3, 0.3) * np.minimum(1, 3 * np.minimum(3 * scores, 1 - scores))
+    scores = scores.clip(0, 1) ** query.model.exponents.get(query.lang, {}).get(part.lang, 1)
+    for reranker in request.rerankers:
+        scores = reranker(query, part, entries, scores)
+    return scores
+
+
+def _between(query: Query, keywords: float, clause: float, document: float) -> float:
+    return clause + query.brevity * (keywords - clause) + query.wholeness * (document - clause)
+
+
+def _probe(query: Query, request: Request, part: Part) -> Probe:
+    features, weights = query.translation(part.lang).strongest(STRONGEST_FEATURES if request.rerank else 0)
+    by_topics = request.method == Candidates.auto and not query.model.is_anchored
+    return Probe(
+        part=part,
+        limit=max(FEWEST_CANDIDATES, 2 * request.count + 1),
+        method=Candidates.postings if by_topics else request.method,
+        rerank=request.rerank,
+        vector=query.vector,
+        hierarchy=query.hierarchy,
+        levels=query.model.levels,
+        features=features,
+        weights=weights,
+    )
+
+
+def _add_wholes_of_passages(view: View, found: dict[Part, Entries]) -> None:
+    wanted = {}
+    for part, passages in found.items():
+        if part.passages:
+            wanted[Part(part.lang, False)] = np.setdiff1d(passages.acts, found[Part(part.lang, False)].acts)
+    for part, entries in view.entries(wanted).items() if wanted else ():
+        found[part] = Entries.join([found[part], entries])
+
+
+def _best_acts(acts: Array, scores: Array, langs: list[str], request: Request) -> list[Ranked]:
+    by_act = np.lexsort((-scores, acts))
+    rows = by_act[run_starts(acts[by_act])]
+    rows = rows[(scores[rows] > 0) & (acts[rows] != request.excluded_act)]
+    rows = rows[np.argsort(-scores[rows], kind="stable")[: request.count]]
+    return [Ranked(int(acts[row]), langs[row], float(scores[row])) for row in rows.tolist()]

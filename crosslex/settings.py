@@ -1,0 +1,48 @@
+"""How a model is trained. An index keeps its settings, so that retraining repeats them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from crosslex.errors import InputError
+
+
+class ModelName(StrEnum):
+    anchored = "anchored"
+    lda = "lda"
+    labeled_lda = "labeled-lda"
+
+
+class Hashing(StrEnum):
+    threshold = "threshold"
+    centroid = "centroid"
+    density = "density"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """None leaves a size to be fitted to the collection."""
+
+    model: str = ModelName.anchored
+    topics: int | None = None
+    sweeps: int | None = None
+    sample: int | None = None  # documents a language that the topics are trained on
+    alpha: float = 0.1
+    beta: float = 0.01
+    min_df: float = 0.005  # shares of the documents
+    max_df: float = 0.9
+    seed: int = 0
+    # For the paper's models alone.
+    top_words: int = 5
+    hashing: str = Hashing.density
+    levels: int = 3
+    filter_synsets: bool = True
+
+    def __post_init__(self) -> None:
+        for name, choices in ("model", ModelName), ("hashing", Hashing):
+            if (value := getattr(self, name)) not in list(choices):
+                raise InputError(f"There is no {name} '{value}'; choose from {', '.join(choices)}.")
+        for name in "topics", "sweeps", "sample", "alpha", "beta", "top_words", "levels":
+            if (value := getattr(self, name)) is not None and value <= 0:
+                raise InputError(f"The setting '{name}' must be above 0, but is {value}.")
+        if not 0 <= self.min_df < self.max_df <= 1:
+            raise InputError("min_df and max_df are shares of the documents: 0 <= min_df < max_df <= 1.")

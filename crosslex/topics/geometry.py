@@ -1,0 +1,55 @@
+"""Dense linear algebra over the training sample, whose size is bounded."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from crosslex.arrays import Array
+from crosslex.topics.space import TINY, unit_rows
+
+_ROWS_AT_ONCE = 8192
+
+
+def gram_matrix(rows: csr_array) -> Array:
+    """The dot product of every two rows. Crowded columns go through BLAS, the rest stay sparse."""
+    columns = rows.tocsc()
+    crowded = np.diff(columns.indptr) > rows.shape[0] // 25
+    dense, sparse = columns[:, crowded].toarray(), columns[:, ~crowded]
+    return dense @ dense.T + (sparse.tocsr() @ sparse.T).toarray()
+
+
+def leading_components(gram: Array, count: int, random: np.random.Generator) -> Array:
+    """Each row's coordinates on the leading eigenvectors, by randomised subspace iteration."""
+    basis = random.standard_normal((len(gram), min(len(gram), count + 40)), np.float32)
+    for _ in range(4):
+        basis = np.linalg.qr(gram @ basis)[0]
+    values, vectors = np.linalg.eigh(basis.T @ gram @ basis)
+    return (basis @ vectors * np.sqrt(values.clip(0)))[:, ::-1][:, :count]
+
+
+def best_columns(scores: Array, count: int) -> Array:
+    """The columns of each row's highest scores, best first."""
+    count = min(count, scores.shape[1])
+    if count == 1:
+        return scores.argmax(axis=1)[:, None]
+    columns = np.argpartition(scores, -count, axis=1)[:, -count:]
+    order = np.argsort(-np.take_along_axis(scores, columns, axis=1), axis=1, kind="stable")
+    return np.take_along_axis(columns, order, axis=1)
+
+
+def nearest_centres(vectors: Array, centres: Array, count: int) -> Array:
+    chunks = (
+        vectors[start : start + _ROWS_AT_ONCE] for start in range(0, max(len(vectors), 1), _ROWS_AT_ONCE)
+    )
+    return np.concatenate([best_columns(chunk @ centres.T, count) for chunk in chunks])
+
+
+def cluster(vectors: Array, count: int, rounds: int, random: np.random.Generator) -> Array:
+    """At most `count` unit centres, by spherical k-means."""
+    centres = vectors[random.permutation(len(vectors))[:count]]
+    for _ in range(rounds):
+        cells = nearest_centres(vectors, centres, 1)[:, 0]
+        members = np.ones(len(vectors), np.float32), (cells, np.arange(len(vectors)))
+        sums = csr_array(members, shape=(len(centres), len(vectors))) @ vectors
+        filled = np.abs(sums).sum(axis=1) > TINY
+        centres = unit_rows(sums[filled]) if filled.any() else centres[:1]
+    return centres
