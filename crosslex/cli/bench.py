@@ -1,0 +1,5 @@
+"""The `bench` command."""
+
+
+def bench() -> None:
+    raise NotImplementedError
