@@ -1,0 +1,70 @@
+"""Which sentences are norms: a linear SVM over their words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from math import sqrt
+
+from crosslex.documents import Document
+from crosslex.plugins.conflicts.clauses import Clause
+from crosslex.plugins.conflicts.deontic import MODAL_PHRASE, Modality, read_directives
+from crosslex.plugins.conflicts.linear import Linear
+from crosslex.plugins.conflicts.words import plain, stem, words
+
+# A norm that is missed takes its conflicts with it, so the search reaches into the SVM's margin.
+_LOWEST_DECISION = -0.5
+_FEWEST_WORDS = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Norm:
+    """A sentence that binds or allows. `text` is `document.text[start:end]`."""
+
+    text: str
+    lead_in: str  # the opening words of the list that it is an item of, if any
+    modality: Modality
+    party: str
+    document: str
+    source: str
+    line: int
+    start: int
+    end: int
+
+    @property
+    def statement(self) -> str:
+        """The whole norm, on one line."""
+        return _statement(self.lead_in, self.text)
+
+
+def bag_of_words(sentence: str) -> dict[str, float]:
+    """Stems and pairs of stems at unit length, and whether there is a modal phrase."""
+    stems = ["0" if word[0].isdigit() else stem(word) for word in words(sentence)]
+    terms = dict.fromkeys([*stems, *map(" ".join, pairwise(stems))])
+    bag = {term: 1 / sqrt(len(terms)) for term in terms}
+    return bag | {"<modal>": 1} if MODAL_PHRASE.search(plain(sentence)) else bag
+
+
+def pick_norms(document: Document, clauses: list[Clause], classifier: Linear) -> Iterator[Norm]:
+    line, counted = 1, 0
+    for clause in clauses:
+        text = document.text[clause.start : clause.end]
+        statement = _statement(clause.lead_in, text)
+        if len(words(statement)) < _FEWEST_WORDS or classifier(bag_of_words(statement)) < _LOWEST_DECISION:
+            continue
+        line, counted = line + document.text.count("\n", counted, clause.start), clause.start
+        main = read_directives(statement)[0]
+        yield Norm(
+            text=text,
+            lead_in=clause.lead_in,
+            modality=main.modality,
+            party=main.party,
+            document=document.id,
+            source=document.source,
+            line=line,
+            start=clause.start,
+            end=clause.end,
+        )
+
+
+def _statement(lead_in: str, text: str) -> str:
+    return plain(f"{lead_in.rstrip(':—–-')} {text}")

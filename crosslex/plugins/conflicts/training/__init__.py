@@ -1,0 +1,1 @@
+"""Training the conflict finder. Only this package needs PyTorch and scikit-learn."""

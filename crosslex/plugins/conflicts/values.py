@@ -1,0 +1,84 @@
+"""The periods, amounts, dates and places that a norm states."""
+
+import re
+from collections import Counter, defaultdict
+
+from crosslex.plugins.conflicts.words import WORD
+
+_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_NUMBERS = {word: n for n, word in enumerate(_SMALL.split())} | {
+    word: 10 * n for n, word in enumerate(_TENS.split(), 2)
+}
+_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_NUMERAL = "|".join([*_NUMBERS, *_SCALES])
+_DAYS = {"hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 360}
+_FREQUENCIES = {"daily": 1, "weekly": 7, "monthly": 30, "quarterly": 90, "annual": 360, "yearly": 360}
+_MONTH = "jan(?:uary)?|feb(?:ruary)?|march|april|may|june|july|august|september|october|november|december"
+_AMOUNT = rf"(?:\d+(?:[.,]\d+)*|(?:{_NUMERAL})\b)(?:[\s-]+(?:{_NUMERAL})\b){{0,8}}"
+_VALUE = re.compile(
+    rf"""\b(?P<day>\d\d?)(?:st|nd|rd|th)?\s(?:of\s)?(?P<month>{_MONTH})\b
+    | \b(?P<month_first>(?!may\s\D)(?:{_MONTH}))\b(?:\s(?P<day_second>\d\d?)(?:st|nd|rd|th)?\b)?
+    | \b(?P<frequency>{"|".join(_FREQUENCIES)})(?:ly)?\b
+    | (?P<currency>[$€£]\s?|\b(?:usd|eur|gbp)\s?)?(?<!\w)(?P<amount>{_AMOUNT})(?:st|nd|rd|th)?
+      (?P<spelled>\s(?:percent|dollars))?(?:\s?\((?P<repeated>[$€£]?[\d.,]+%?)\))?[\s-]?
+      (?:(?:calendar|business|working|consecutive)\s)?
+      (?P<unit>%|(?:per\s?cent|dollar|euro|pound|{"|".join(_DAYS)})(?=s?\b))?s?""",
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
+_PLACE = re.compile(
+    r"""(?:\b(?:in|at|location)|(?<=\blaw\s)of|(?<=\blaws\s)of|(?<=\bcourts\s)of)\s
+    (?:the\s(?:State|Commonwealth|City|Republic)\sof\s)?
+    (?!Exhibit|Schedule|Annex|Appendix|Attachment|Section|Article)((?:New\s|San\s|Los\s)?[A-Z][a-z]*)\b(?!')""",
+    re.VERBOSE,
+)
+_NOUN = re.compile(r"(?: ?\([\d.,]+\))?[ -]?[a-z]| ?\(\d|:\d| [A-Z][a-z]+s\b")
+
+
+def take_values(text: str) -> tuple[str, dict[str, Counter[float | str]]]:
+    """The text without its values, and those by kind. `two (2) weeks` and `14 days` are one period."""
+    values: dict[str, Counter[float | str]] = defaultdict(Counter)
+
+    def take(match: re.Match[str]) -> str:
+        kind, value = ("place", match[1]) if match.re is _PLACE else _read_value(match)
+        if kind:
+            values[kind][value] += 1
+        return " "
+
+    return _PLACE.sub(take, _VALUE.sub(take, text)), dict(values)
+
+
+def _read_value(match: re.Match[str]) -> tuple[str, float | str]:
+    found = {name: (text or "").lower() for name, text in match.groupdict().items()}
+    if month := found["month"] or found["month_first"]:
+        return "date", f"{month[:3]} {int(found['day'] or found['day_second'] or 0)}"
+    if found["frequency"]:
+        return "frequency", _FREQUENCIES[found["frequency"]]
+    amount = _read_number(found["repeated"] or found["amount"])
+    if found["unit"] in _DAYS:
+        return "period", round(amount * _DAYS[found["unit"]], 3)
+    marks = found["currency"] + found["spelled"] + found["repeated"] + found["unit"]
+    if "%" in marks or "cent" in marks:
+        return "percentage", amount
+    if re.search(r"[^\d.,]", marks):
+        return "amount", amount
+    if re.fullmatch(r"(?:19|20)\d\d", found["amount"]):
+        return "year", amount
+    # A number that counts nothing is a page number or the like.
+    return "quantity" if _NOUN.match(match.string, match.end("amount")) else "", amount
+
+
+def _read_number(text: str) -> float:
+    total = group = 0.0
+    for word in WORD.findall(text):
+        if word == "hundred":
+            group = (group or 1) * 100
+        elif word in _SCALES:
+            total, group = total + (group or 1) * _SCALES[word], 0
+        elif word in _NUMBERS:
+            group += _NUMBERS[word]
+        else:
+            whole, _, fraction = word.replace(",", "").partition(".")
+            group += float(f"{whole}.{fraction.replace('.', '')}")
+    return total + group
