@@ -126,4 +126,4 @@ def _space_maker(method: Method, documents: Sequence[Document]) -> Callable[[Tex
 def _term_space(pool: Texts, lang: str) -> Space:
     if lang != pool.lang:
         return TranslatedSpace(pool)
-    return JoinedSpace(FeatureSpace(pool, features.stems), FeatureSpace(pool, features.letter_groups))
+    return JoinedSpace(FeatureSpace(pool, features.synsets), FeatureSpace(pool, features.letter_groups))

@@ -26,6 +26,7 @@ class Scored:
     clause: Document
     fragment: Fragment  # as compared
     shelves: Sequence[Shelf]
+    places: Sequence[tuple[int, int]]  # each chapter's shelf, and its place there
     chapters: Array
     sentences: Sequence[Array]  # of each shelf
 
@@ -38,7 +39,7 @@ def match(
     method: Method | None = None,
     explain: bool = False,
 ) -> list[Match]:
-    """The `k` best chapters for each clause, in the clauses' order. `split` makes both from whole documents."""
+    """The `k` best chapters for each clause, in order. `split` makes both from whole documents."""
     if k < 1:
         raise InputError(f"k must be at least 1, but is {k}.")
     pool, clauses = prepare(clauses, chapters, method)
@@ -60,6 +61,7 @@ def score_all(pool: Pool, clauses: Sequence[Document]) -> Iterator[Scored]:
     """Language by language, and in blocks that bound the memory."""
     for lang in dict.fromkeys(clause.lang for clause in clauses):
         shelves = pool.shelves(lang)
+        places = [(number, at) for number, shelf in enumerate(shelves) for at in range(len(shelf.chapters))]
         positions = [position for position, clause in enumerate(clauses) if clause.lang == lang]
         step = max(MOST_CELLS // 4 // sum(len(shelf.scorer.pool.common) for shelf in shelves), 1)
         for block in (positions[at : at + step] for at in range(0, len(positions), step)):
@@ -69,7 +71,8 @@ def score_all(pool: Pool, clauses: Sequence[Document]) -> Iterator[Scored]:
             chapters = np.hstack([part.chapters for part in scores])
             for row, position in enumerate(block):
                 sentences = [part.sentences[row] for part in scores]
-                yield Scored(position, clauses[position], fragments[row], shelves, chapters[row], sentences)
+                clause = clauses[position]
+                yield Scored(position, clause, fragments[row], shelves, places, chapters[row], sentences)
 
 
 def _match(scored: Scored, pool: Pool, k: int, explain: bool) -> Match:
@@ -82,12 +85,11 @@ def _match(scored: Scored, pool: Pool, k: int, explain: bool) -> Match:
     )
 
 
-def _hit(scored: Scored, at: int, score: float, pool: Pool, explain: bool) -> Hit:
-    for shelf, sentences in zip(scored.shelves, scored.sentences, strict=True):  # noqa: B007
-        if at < len(shelf.chapters):
-            break
-        at -= len(shelf.chapters)
-    chapter, fragment, bounds = shelf.chapters[at], shelf.fragments[at], shelf.scorer.pool.texts.bounds
+def _hit(scored: Scored, place: int, score: float, pool: Pool, explain: bool) -> Hit:
+    number, at = scored.places[place]
+    shelf = scored.shelves[number]
+    chapter, fragment = shelf.chapters[at], shelf.fragments[at]
+    start, end = shelf.scorer.pool.texts.bounds[at : at + 2]
     explanation = None
     if explain:
         compared = pool.compared(fragment, chapter.lang)
@@ -99,7 +101,7 @@ def _hit(scored: Scored, at: int, score: float, pool: Pool, explain: bool) -> Hi
         source=chapter.source,
         score=float(score),
         editions=tuple(lang for lang in pool.editions[chapter.id] if lang != chapter.lang),
-        passage=fragment.sentences[sentences[bounds[at] : bounds[at + 1]].argmax()],
+        passage=fragment.sentences[scored.sentences[number][start:end].argmax()],
         explanation=explanation,
         text=chapter.text,
     )

@@ -9,6 +9,8 @@ from crosslex.documents import Document
 
 WORD = re.compile(r"\w[\w\u0300-\u036f\xad]+(?:/[0-9]+)*|[0-9](?:/[0-9]+)+")  # `2016/679` is one word
 
+_FAINTEST = 0.001
+
 Side = Literal["clause", "chapter"]
 
 
@@ -35,7 +37,9 @@ class Hit:
 
     def words(self, side: Side) -> list[Contribution]:
         """The words of one side that raise the score."""
-        return [item for item in self.explanation or () if item.side == side and item.contribution > 0]
+        return [
+            item for item in self.explanation or () if item.side == side and item.contribution >= _FAINTEST
+        ]
 
     def marked(self, text: str, side: Side) -> Iterator[tuple[str, float, float]]:
         """The text in stretches, each with its contribution and that as a share of the side's largest."""

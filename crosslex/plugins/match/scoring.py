@@ -1,4 +1,4 @@
-"""The similarity of clauses to chapters: one matrix product of wholes and sentences, then the best of each."""
+"""The similarity of clauses to chapters: a matrix product of wholes and sentences, then the best of each."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -12,11 +12,12 @@ _LONGEST_FRAGMENT = 10_000  # characters; a longer one is split by the next rule
 _SHORTEST_PARAGRAPH = 200
 _LONGEST_LINE = 3000  # a longer one has lost its line breaks
 _LONGEST_HEADING = 160
+_MOST_HEADING_WORDS = 8  # where it ends in a full stop
 
 _ORDINAL = r"""(?:prim|seg|terc|cuart|quart|quint|sext|s[eé]p?tim|octav|oitav|noven|non
-    |(?:un|duo)?d[eé]cim|vig[eé]sim|premi)(?:e[ir]*|und)?[aor]\b"""
+    |(?:un|duo)?d[eé]cim|d[eé]cimo\w+|vig[eé]sim|premi|[uú]nic)(?:e[ir]*|und)?[aor]\b"""
 _PROVISION = re.compile(
-    rf"""(?:(?:§|art\.|art[ií]c[lu]\w+|artigo|artikel|section|cl[aá]usula|clause|ziffer|regra|rule)\ ?
+    rf"""(?:(?:§|art\.|art[ií]c[lu]\w+|artigo|artikel|section|cl[aá]usula|clause|ziffer|rule|disposición\ \w+)\ ?
         (?P<number>(?:[LRD]\.?\ ?)?\d+(?:[.-]\d+)*(?:er|[a-z])?\b|\d+|[IVXL]+\b|{_ORDINAL})
       | (?P<ordinal>{_ORDINAL})(?=\ ?[.:–—-])
     )(?:\.?[º°ª]|\ (?:bis|ter)\b)*(?P<rest>.*)""",
@@ -25,8 +26,8 @@ _PROVISION = re.compile(
 _CITATION_GOES_ON = re.compile(r"[(,]| +(?:[a-zà-ÿ]+\b(?!\))|Abs\.|Absatz|Nr\.|Satz|[A-Z][a-z]*G[A-Z]?\b)")
 _DIVISION = re.compile(
     r"""(?:chapter|cap[ií]tulo|chapitre|kapitel|title|t[ií]tulo|titre|(?:unter)?titel|parte?|partie|teil|book|libro
-    |livre|livro|buch|secci[oó]n|se[c]?ção|abschnitt|annexe?|anexo|anlage|anhang|schedule|appendix|exhibit)
-    \ (?:\d+|(?-i:[IVXL]+|[A-Z]))\b""",
+    |livre|livro|buch|secci[oó]n|section|se[c]?ção|abschnitt|annexe?|anexo|anlage|anhang|schedule|appendix|exhibit)
+    \ (?:\d+|(?-i:[IVXL]+|[A-Z]))\b(?P<rest>.*)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _NUMBER = re.compile(
@@ -48,20 +49,31 @@ def has_provisions(document: Document) -> bool:
 
 
 def _fragments(document: Document) -> Iterator[Document]:
-    pieces = list(_pieces("", list(_lines(document)), _RULES))
+    pieces = _with_content(list(_pieces("", list(_lines(document)), _RULES)))
     if len(pieces) < 2:
         yield document
         return
-    # A table of contents repeats headings, and `Chapter II` only introduces what follows.
-    explained = {title.lower() for title, body in pieces if body}
+    openings = [title or text for title, text in pieces]
+    has_articles = any(map(_is_provision, openings))
     seen: Counter[str] = Counter()
-    for title, body in pieces:
-        if body or not (title.lower() in explained or _DIVISION.match(title)):
-            text = "\n".join(body) or title
-            number = _number_in(title or text) or "p"
-            seen[number] += 1
-            repeat = f"-{seen[number]}" if seen[number] > 1 or number == "p" else ""
-            yield replace(document, id=f"{document.id}#{number}{repeat}", title=title, text=text)
+    for (title, text), opening in zip(pieces, openings, strict=True):
+        number = _number_in(opening)
+        if number and has_articles and not _is_provision(opening):
+            number = f"({number})"  # a recital, which must not take its article's id
+        seen[number] += 1
+        repeat = f"p{seen[number]}" if not number else f"-{seen[number]}" if seen[number] > 1 else ""
+        yield replace(document, id=f"{document.id}#{number}{repeat}", title=title, text=text)
+
+
+def _with_content(pieces: list[tuple[str, Lines]]) -> list[tuple[str, str]]:
+    """Without page numbers, the table of contents, and headings that only introduce other headings."""
+    above_text = {title.lower() for title, body in pieces if body}
+    kept = []
+    for (title, body), (following, _) in pairwise([*pieces, ("", [])]):
+        introduces = _DIVISION.match(title) or _number_in(following).startswith(f"{_number_in(title)}.")
+        if body or not (title.lower() in above_text or (introduces and not title.endswith("."))):
+            kept.append((title, "\n".join(body) or title))
+    return [(title, text) for title, text in kept if any(map(str.isalpha, title + text))]
 
 
 def _lines(document: Document) -> Iterator[str]:
@@ -75,7 +87,7 @@ def _lines(document: Document) -> Iterator[str]:
 def _pieces(title: str, lines: Lines, rules: Sequence[Rule]) -> Iterator[tuple[str, Lines]]:
     """Cut by the first rule that applies. What is still too long goes on to the later rules."""
     for tried, rule in enumerate(rules, 1):
-        if len(starts := rule(lines)) < 2:
+        if len(starts := set(rule(lines))) < 2:
             continue
         for start, end in pairwise(sorted({0, *starts, len(lines)})):
             heading, body = "", lines[start:end]
@@ -91,20 +103,29 @@ def _pieces(title: str, lines: Lines, rules: Sequence[Rule]) -> Iterator[tuple[s
 
 def _headed(lines: Lines) -> tuple[str, Lines]:
     """The heading, which may go on below a bare `Article 5`, and the lines under it."""
-    provision = _PROVISION.match(lines[0])
-    is_long = len(lines) > 1 and len(lines[0]) < _LONGEST_HEADING and len(lines[0]) < len(lines[1])
-    if not (_is_heading(lines[0]) or (provision and is_long and not lines[0].endswith(":"))):
+    first, second = lines[0], lines[1] if len(lines) > 1 else ""
+    provision = _PROVISION.match(first)
+    names_provision = provision and len(first) < min(len(second), _LONGEST_HEADING) and first[-1] != ":"
+    if not (names_provision or _is_heading(first, second)):
         return "", lines
-    label = provision or _DIVISION.match(lines[0])
-    is_bare = label and not any(map(str.isalpha, provision["rest"] if provision else lines[0][label.end() :]))
-    length = 2 if is_bare and len(lines) > 1 and _is_heading(lines[1]) and not _NUMBER.match(lines[1]) else 1
+    label = _PROVISION.match(first) or _DIVISION.match(first)
+    is_bare = label and not any(map(str.isalpha, label["rest"]))
+    length = 2 if is_bare and second and _is_heading(second) and not _NUMBER.match(second) else 1
     return " ".join(lines[:length]), lines[length:]
 
 
-def _is_heading(line: str) -> bool:
-    if len(line) > _LONGEST_HEADING or line[0].islower() or line.endswith((",", ";", ":", " and", " or")):
+def _is_heading(line: str, following: str = "") -> bool:
+    if (
+        len(line) > _LONGEST_HEADING
+        or line[0].islower()
+        or line.endswith((",", ";", ":", "—", " and", " or"))
+    ):
         return False
-    return not line.endswith((".", "!")) or (len(line.split()) < 6 and bool(_PROVISION.match(line)))
+    if not line.rstrip('"”»').endswith((".", "!")):
+        return True
+    # `4. Term of the lease.` above prose is a heading, but a short item above the next item is none.
+    is_short = len(line.split()) <= _MOST_HEADING_WORDS and len(line) < len(following)
+    return is_short and bool(_NUMBER.match(line)) and not _NUMBER.match(following)
 
 
 def _number_in(line: str) -> str:
@@ -122,12 +143,12 @@ def _provisions(lines: Lines) -> list[int]:
     """`§ 3`, `Article 5` or `PRIMERA.-`, and with them divisions such as `Annex II`."""
     starts = [at for at, line in enumerate(lines) if _is_provision(line.strip())]
     divisions = [at for at, line in enumerate(lines) if _DIVISION.match(line) and _is_heading(line)]
-    return starts + divisions if len(starts) > 1 else []
+    return sorted({*starts, *divisions}) if len(starts) > 1 else []
 
 
 def _headings(lines: Lines) -> list[int]:
     """Short lines without a full stop. Where some are numbered, only those count."""
-    short = [at for at, line in enumerate(lines[:-1]) if _is_heading(line) and line[0].isalnum()]
+    short = [at for at, pair in enumerate(pairwise(lines)) if _is_heading(*pair) and pair[0][0].isalnum()]
     above_prose = [at for at in short if not _is_heading(lines[at + 1])]
     numbered = [at for at in short if _NUMBER.match(lines[at]) or _DIVISION.match(lines[at])]
     if len(set(numbered) & set(above_prose)) > 1:

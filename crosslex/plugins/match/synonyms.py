@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 from crosslex.arrays import Array
 from crosslex.documents import Document
 from crosslex.errors import InputError
-from crosslex.plugins.match.features import scaled
+from crosslex.plugins.match.features import scaled, unit_vectors
 from crosslex.plugins.match.pool import completed
 from crosslex.plugins.match.scoring import MOST_CELLS
 from crosslex.plugins.match.texts import analyser
@@ -70,7 +70,10 @@ class Vocabulary:
         words = [word for word, count in uses.most_common(MOST_WORDS) if vectors or count >= _FEWEST_USES]
         rows = look_up(model, [word.lower() for word in words])
         self.words = [word for word, row in zip(words, rows, strict=True) if row.any()]
-        self.vectors = rows[rows.any(axis=1)]
+        if len(self.words) < 2:
+            raise InputError("Hardly any word of the corpus has a vector; give more text, or other vectors.")
+        rows = rows[rows.any(axis=1)]
+        self.vectors = unit_vectors(rows - rows.mean(axis=0))  # what all words share says nothing of any
         self._places = {self._stem(word): at for at, word in enumerate(self.words)}
 
     def places(self, terms: Iterable[str]) -> list[int]:
@@ -86,7 +89,7 @@ def extend_thesaurus(
     *,
     vectors: str | os.PathLike[str] | None = None,
 ) -> list[Extension]:
-    """Up to `k` new words for each group. Vectors are trained on the corpus, unless a file of them is given."""
+    """Up to `k` new words for each group. Vectors are trained on the corpus unless a file is given."""
     groups, vocabulary = list(groups), Vocabulary(corpus, vectors)
     found = propagate(vocabulary.vectors, [vocabulary.places(terms) for terms in groups], k)
     return [
@@ -119,7 +122,7 @@ def propagate(vectors: Array, groups: Sequence[Sequence[int]], k: int) -> list[l
 
 
 def read_groups(path: Path) -> list[list[str]]:
-    """Rows with `terms`, or a text file with a group on each line. Semicolons, else commas, part the terms."""
+    """Rows with `terms`, or a text file with a group on each line. Semicolons or commas part the terms."""
     if set(JSON_SUFFIXES + TABLE_SUFFIXES).isdisjoint(suffix.lower() for suffix in path.suffixes):
         texts = (document.text for document in read(path, any_language=True, verbatim=True))
         cells = [line for text in texts for line in text.splitlines() if not line.lstrip().startswith("#")]

@@ -1,7 +1,7 @@
 """Clauses and chapters as sentences, and sentences as words."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import chain, count
 from typing import NamedTuple, Self
@@ -69,9 +69,9 @@ def inverse_frequency(counts: csr_array) -> Array:
     return (np.log((counts.shape[0] + 1) / (frequency + 1)) + 1).astype(np.float32)
 
 
-def _counts(rows: Sequence[Iterable[int]], width: int) -> csr_array:
+def _counts(rows: Sequence[Sequence[int]], width: int) -> csr_array:
     columns = np.fromiter(chain.from_iterable(rows), np.int32)
-    bounds = bounds_of(list(map(len, rows)))  # type: ignore[arg-type]
+    bounds = bounds_of(list(map(len, rows)))
     return csr_array((np.ones(len(columns), np.float32), columns, bounds), (len(rows), width))
 
 

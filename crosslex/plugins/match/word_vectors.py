@@ -22,7 +22,7 @@ with needs_extra("match"):
 DIMENSIONS = 100
 MOST_LOADED_WORDS = 10_000_000
 
-_TRAINING_WORDS = 1_500_000  # a small corpus is read more often, up to this many words in all
+_TRAINING_WORDS = 2_000_000  # a small corpus is read more often, up to this many words in all
 _FEWEST_EPOCHS, _MOST_EPOCHS = 5, 100
 _LONGEST_LINE = 10_000  # words; gensim would drop the rest
 _FASTTEXT_MARK = (793712314).to_bytes(4, "little")
@@ -97,8 +97,9 @@ class WordVectorSpace:
 
     def __init__(self, pool: Texts, vectors: KeyedVectors, by_tfidf: bool) -> None:
         words, counts = pool.words
-        *idf, self._rarest = inverse_frequency(counts[: pool.count]) ** by_tfidf
-        self._vectors, self._idf = vectors, dict(zip(words, idf, strict=True))
+        idf = inverse_frequency(counts[: pool.count]).tolist() if by_tfidf else [1.0] * (len(words) + 1)
+        self._vectors, self._rarest = vectors, float(idf.pop())
+        self._idf: dict[str, float] = dict(zip(words, idf, strict=True))
 
     def embed(self, texts: Texts) -> Array:
         words, counts = texts.words
