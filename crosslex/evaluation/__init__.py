@@ -1,0 +1,1 @@
+"""Measures search systems on a labelled corpus."""
