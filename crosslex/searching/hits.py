@@ -1,5 +1,6 @@
 """Dresses ranked acts as hits: the reader's edition, its best passage and, on request, the reasons."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -12,7 +13,8 @@ from crosslex.searching.query import Query
 from crosslex.searching.ranking import Ranked, Request, similarities
 from crosslex.stores.base import Key, View
 
-_TITLE_CHARACTERS = 300
+TITLE_CHARACTERS = 300
+_RUNS_ON = re.compile(r"\n(?=[a-zà-ÿ]+ )")
 
 
 def as_hits(view: View, query: Query, request: Request, ranked: Sequence[Ranked], prefer: str) -> list[Hit]:
@@ -29,12 +31,10 @@ def as_hits(view: View, query: Query, request: Request, ranked: Sequence[Ranked]
     spans = _best_passages(view, query, keys)
     untitled = [key for key in keys if not editions[key.act][key.lang].title]
     wanted = [(key, spans.get(key, slice(None))) for key in keys] + [
-        (key, slice(_TITLE_CHARACTERS)) for key in untitled
+        (key, slice(TITLE_CHARACTERS)) for key in untitled
     ]
     texts = view.texts(wanted)
-    first_lines = {
-        key: text.partition("\n")[0] for key, text in zip(untitled, texts[len(keys) :], strict=True)
-    }
+    first_lines = dict(zip(untitled, map(first_line, texts[len(keys) :]), strict=True))
     return [
         Hit(
             id=(document := editions[key.act][key.lang]).id,
@@ -50,6 +50,12 @@ def as_hits(view: View, query: Query, request: Request, ranked: Sequence[Ranked]
         )
         for result, key, passage in zip(ranked, keys, texts, strict=False)
     ]
+
+
+def first_line(text: str) -> str:
+    """What stands in for a missing title. It runs on over lines such as 'of 27 April 2016'."""
+    line = _RUNS_ON.sub(" ", text[:TITLE_CHARACTERS]).partition("\n")[0]
+    return line if len(line) < TITLE_CHARACTERS else f"{line.rsplit(' ', 1)[0]} …"
 
 
 def _best_passages(view: View, query: Query, keys: Sequence[Key]) -> dict[Key, slice]:

@@ -13,6 +13,7 @@ from crosslex.documents import Document
 from crosslex.entries import Entries, Part
 from crosslex.options import Candidates, Filters
 from crosslex.ragged import Rows, row_sums
+from crosslex.searching.hits import TITLE_CHARACTERS, first_line
 from crosslex.searching.layout import neighbour_map
 from crosslex.stores.attachments import THESAURUS, stored_thesaurus
 from crosslex.stores.base import Key, Probe, Store, View
@@ -24,7 +25,7 @@ from crosslex.topics.model import Model
 
 MOST_POINTS = 2000
 SURVEYED_DOCUMENTS = 20_000  # for the labels in use
-_TITLE_CHARACTERS, _OPENING_CHARACTERS = 600, 6000
+_OPENING_CHARACTERS = 6000
 
 Value = TypeVar("Value")
 
@@ -37,8 +38,7 @@ class Act:
 
     @classmethod
     def of(cls, document: Document) -> "Act":
-        first_line = document.text[:_TITLE_CHARACTERS].strip().partition("\n")[0]
-        return cls(document.id, document.lang, document.title or first_line)
+        return cls(document.id, document.lang, document.title or first_line(document.text))
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Overview:
             editions.sort(key=lambda edition: edition.lang == lang)
             by_act = {Key.of(edition).act: edition for edition in editions}
             shown = [by_act[act] for act in acts if act in by_act]
-            openings = view.texts([(Key.of(edition), slice(_TITLE_CHARACTERS)) for edition in shown])
+            openings = view.texts([(Key.of(edition), slice(TITLE_CHARACTERS)) for edition in shown])
             return [Act.of(replace(own, text=text)) for own, text in zip(shown, openings, strict=True)]
 
     def _thesaurus(self) -> Thesaurus:
