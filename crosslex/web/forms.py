@@ -35,10 +35,12 @@ class Form:
     def documents(self, name: str, *, verbatim: bool = False) -> list[Document]:
         """Those of the files in the field `name` or, without any, the text that was pasted into `name`."""
         if files := self.files(name):
-            return read_uploads(files, verbatim=verbatim)
-        if not (text := self.text(name)).strip():
-            return []
-        return [Document(id=name, source=f"Pasted {name}", text=text)]
+            documents = read_uploads(files, verbatim=verbatim)
+        else:
+            documents = [Document(id=name, source="the pasted text", text=self.text(name))]
+        if not any(document.text.strip() for document in documents):
+            raise InputError(f"There is no {name}; paste its text or choose a file.")
+        return documents
 
 
 async def _posted(request: Request) -> AsyncIterator[Form]:

@@ -13,7 +13,7 @@ from crosslex.web.parallel import Row, parallel_rows
 from crosslex.web.site import Site
 
 PART_CHARACTERS = 400_000  # a browser labours over more
-_SIMILAR_ACTS = 5
+_SIMILAR_ACTS = 4
 
 
 def register_pages(site: Site) -> None:

@@ -1,6 +1,7 @@
 """The search page. Every search has an address, so paging, sharing and going back are plain links."""
 
 import hmac
+import re
 import secrets
 import threading
 from dataclasses import dataclass, replace
@@ -59,10 +60,14 @@ class Result:
 
     @classmethod
     def of(cls, hit: Hit) -> "Result":
-        marker, passage = Marker.of_hit(hit), hit.passage.removeprefix(hit.title).strip()
-        excerpt = marker.excerpt(passage, _EXCERPT_CHARACTERS)
+        marker, passage = Marker.of_hit(hit), hit.passage
+        if passage.replace("\n", " ").startswith(hit.title):
+            passage = passage[len(hit.title) :]
+        excerpt = marker.excerpt(re.sub(r"\s*\n\s*", "\n", passage.strip()), _EXCERPT_CHARACTERS)
         opening = excerpt.strip("… ").partition("\n")[0][:120]
-        return cls(hit, marker.pieces(hit.title), marker.pieces(excerpt), pairs_of(hit), opening)
+        return cls(
+            hit, marker.pieces(hit.title), marker.pieces(excerpt.replace("\n", " ¶ ")), pairs_of(hit), opening
+        )
 
 
 class KeptTexts:

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from crosslex.plugins.conflicts.cli import register_commands
+from crosslex.plugins.conflicts.pages import register_pages
 
 if TYPE_CHECKING:
     from crosslex.plugins.conflicts.explain import Conflict
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from crosslex.plugins.conflicts.model import Model
     from crosslex.plugins.conflicts.norms import Norm
 
-__all__ = ["Conflict", "Model", "Norm", "find_conflicts", "find_norms", "register_commands"]
+__all__ = ["Conflict", "Model", "Norm", "find_conflicts", "find_norms", "register_commands", "register_pages"]
 
 
 def __getattr__(name: str) -> Any:
