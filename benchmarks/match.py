@@ -173,8 +173,8 @@ def matchers(encoder: str) -> None:
         "fasttext": partial(trained, subwords=True),
         **({"encoder": partial(ours, encoder=encoder)} if encoder else {}),
     }
-    across = [gdpr(*pair) for pair in permutations(CORE, 2)]
-    print_row("Matcher", "Compare", "rules", "sources", "gdpr en", "gdpr across")
+    across = [gdpr("en", "fr"), gdpr("fr", "en")]
+    print_row("Matcher", "Compare", "rules", "sources", "gdpr en", "gdpr en-fr")
     for name, system in systems.items():
         for compare in ("chapter",) if "," in name else ("chapter", "sentence", "blend"):
             run = partial(system, compare=compare)

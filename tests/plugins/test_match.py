@@ -193,3 +193,9 @@ def test_the_default_beats_word_tfidf_on_employment_law(shared_data, kind, word_
     rows = read_rows(folder / "de_employment_links.jsonl", ["query", "target"])
     links = [(row["query"], row["target"]) for _, row in rows if row["kind"] == kind]
     assert evaluate(read(folder / "de_employment_queries.jsonl"), chapters, links).mrr >= 1.1 * word_tfidf
+
+
+def test_a_lone_foreign_chapter_does_not_win_by_one_word():
+    chapters = [*CHAPTERS, Document(id="foreign", lang="es", text="El euro.")]
+    clause = "The deposit of 900 euros secures all claims under this lease and bears interest in an account."
+    assert best(clause, "en", chapters).id == "deposit"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
+from functools import partial
 from itertools import groupby
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Annotated
@@ -18,7 +19,14 @@ from crosslex.cli.output import (
     printable,
     reporting_skips,
 )
-from crosslex.cli.sources import ColumnsOption, LangOption, SourcesArgument, parse_columns, parse_languages
+from crosslex.cli.sources import (
+    ColumnsOption,
+    LangOption,
+    LanguagesOption,
+    SourcesArgument,
+    parse_columns,
+    parse_languages,
+)
 from crosslex.documents import Document, Skipped
 from crosslex.errors import InputError, needs_extra
 from crosslex.plugins.match.method import Average, Compare, Matcher, Method
@@ -83,25 +91,14 @@ def match_command(
 ) -> None:
     """Recommend, for each clause of a contract, the chapters of a commentary that bear on it."""
     from crosslex.plugins.match import evaluate, match
-    from crosslex.readers import read, read_rows
+    from crosslex.readers import read_rows
 
     if links and (html or explain):
         raise typer.BadParameter("It prints figures only; drop --html and --explain.", param_hint="--links")
     with reporting_skips() as skipped:
-
-        def load(*sources: str, languages: list[str] | None = None) -> list[Document]:
-            found = read(
-                *sources,
-                lang=lang,
-                languages=languages,
-                columns=parse_columns(columns),
-                any_language=True,
-                on_skip=skipped.append,
-            )
-            return list(found)
-
+        load = partial(_read, lang, columns, skipped)
         clauses = _fragments(load(contract), splitting, Split.contract)
-        chapters = load(commentary, languages=parse_languages(chapter_languages))
+        chapters = load(commentary, languages=chapter_languages)
         chapters = _fragments(chapters, splitting, Split.commentary)
         method = Method(
             matcher=matcher or "",
@@ -136,16 +133,16 @@ def extend_thesaurus_command(
     k: Annotated[int, typer.Option("-k", min=1, help="Proposals for each group.")] = 5,
     vectors: VectorsOption = None,
     lang: LangOption = None,
+    languages: LanguagesOption = None,
     columns: ColumnsOption = None,
     output_format: FormatOption = Format.table,
 ) -> None:
     """Propose new members for synonym groups, from the words of a corpus."""
     from crosslex.plugins.match.synonyms import extend_thesaurus, read_groups
-    from crosslex.readers import read
 
     with reporting_skips() as skipped:
         known = read_groups(groups)
-        corpus = read(*sources, lang=lang, columns=parse_columns(columns), on_skip=skipped.append)
+        corpus = _read(lang, columns, skipped, *sources, languages=languages)
         extensions = [
             found for found in extend_thesaurus(known, corpus, k, vectors=vectors) if found.proposals
         ]
@@ -156,6 +153,22 @@ def extend_thesaurus_command(
             rows = ((found.terms, (item.word for item in found.proposals)) for found in extensions)
             print_table(["Group", "Proposals"], ([", ".join(words) for words in row] for row in rows))
         note(f"There are proposals for {len(extensions)} of the {len(known)} groups.")
+
+
+def _read(
+    lang: str | None,
+    columns: list[str] | None,
+    skipped: list[Skipped],
+    *sources: str,
+    languages: str | None = None,
+) -> list[Document]:
+    from crosslex.readers import read
+
+    selected, mapped = parse_languages(languages), parse_columns(columns)
+    found = read(
+        *sources, lang=lang, languages=selected, columns=mapped, any_language=True, on_skip=skipped.append
+    )
+    return list(found)
 
 
 def _fragments(documents: Sequence[Document], splitting: Split, side: Split) -> list[Document]:

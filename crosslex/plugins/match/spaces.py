@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Protocol
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array, eye_array, hstack
 
 from crosslex.plugins.match.features import Features, as_matrix, scaled, stems, unit_rows
 from crosslex.plugins.match.texts import Texts, analyser, inverse_frequency
@@ -65,9 +65,9 @@ class TranslatedSpace(FeatureSpace):
         meanings = unit_rows(as_matrix(concepts_of(foreign, analyser(lang)), len(foreign), self._concepts))
         shares = meanings[:, : len(self._concepts)] @ self._meanings
         shares.data = shares.data**2 * self._usualness[shares.indices]
-        return as_matrix(found, len(words), foreign) @ scaled(
-            shares, 1 / (shares.sum(axis=1) + _UNTRANSLATED)
-        )
+        untranslated = eye_array(len(foreign), dtype=np.float32, format="csr") * _UNTRANSLATED
+        shares = hstack([shares, untranslated], "csr")
+        return as_matrix(found, len(words), foreign) @ scaled(shares, 1 / shares.sum(axis=1))
 
 
 class JoinedSpace:

@@ -53,7 +53,8 @@ class Vocabulary:
     def __init__(self, corpus: Iterable[Document], vectors: str | os.PathLike[str] | None = None) -> None:
         documents = completed(list(corpus), ())
         if len(langs := {document.lang for document in documents}) != 1:
-            raise InputError(f"The corpus must have text in one language, but has {sorted(langs) or 'none'}.")
+            found = f"has {', '.join(sorted(langs))}; choose with --languages" if langs else "is empty"
+            raise InputError(f"The corpus must be in one language, but {found}.")
         stem = stemmer(analyser(langs.pop()))
         self._stem = cache(lambda word: stem(fold(word)))
         lines = content_words(documents)
@@ -128,15 +129,15 @@ def read_groups(path: Path) -> list[list[str]]:
         cells = [line for text in texts for line in text.splitlines() if not line.lstrip().startswith("#")]
     else:
         cells = [row["terms"] for _, row in read_rows(path, ["terms"])]
-    lists = (
-        re.split(";" if ";" in cell else "[,\t]", cell) if isinstance(cell, str) else cell for cell in cells
-    )
-    groups = [
-        terms for found in lists if (terms := [str(term).strip() for term in found if str(term).strip()])
-    ]
+    groups = list(filter(None, map(_terms_in, cells)))
     if not groups:
         raise InputError(f"{path} has no synonym groups; write one on each line, as in: tenant; lessee")
     return groups
+
+
+def _terms_in(cell: str | list[object]) -> list[str]:
+    terms = re.split(";" if ";" in cell else "[,\t]", cell) if isinstance(cell, str) else cell
+    return list(filter(None, (str(term).strip().strip('" ') for term in terms)))
 
 
 def _graph(vectors: Array) -> csr_array:
