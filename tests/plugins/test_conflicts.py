@@ -85,6 +85,11 @@ def test_list_items_are_read_with_their_lead_in():
     assert [norm.lead_in for norm in norms] == ["The Buyer shall not:"] * 3 + [""]
 
 
+def test_the_items_of_one_list_do_not_conflict():
+    items = "3.1.1 need it for the project; and\n3.1.2 have signed an undertaking."
+    assert not find_conflicts([contract(f"The Buyer may disclose the design to its employees who:\n{items}")])
+
+
 def test_norms_that_lost_their_line_break_are_parted():
     first, second = "The Buyer shall insure the goods in transit", "The Seller may not change the carrier"
     assert [norm.text for norm in find_norms(contract(f"{first} {second}"))] == [first, second]

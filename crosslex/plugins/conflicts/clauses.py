@@ -14,12 +14,15 @@ _OPENERS = DETERMINERS | word_set(
     although furthermore there it nothing"""
 )
 _JOINERS = LINKS | DETERMINERS | word_set("event case extent time agree agrees is are be not")
-_ITEM = re.compile(r"(?:\(?(?:[a-zA-Z]|[ivx]+|\d+(?:\.\d+)*)[.)]|\d+(?:\.\d+)+|[-•*–·▪])\s+")
+ITEM = re.compile(r"(?:\(?(?:[a-zA-Z]|[ivx]+|\d+(?:\.\d+)*)(?:\.?\)|\.)|\d+(?:\.\d+)+|[-•*–·▪])\s+")
 _LETTER = re.compile(r"\(?(?:[a-zA-Z]|[ivx]+|\d)\)")
 _LEAD_IN_END = re.compile(r"(?:[:—–-]|\b(?:shall|must|may|will|not|to))$")
 _TOKEN = re.compile(r"\S+")
 _MODAL = re.compile(r"\s+(?:shall|will|must|may|can|cannot|should|is|agrees)\b")
 _NAME = re.compile(r"[A-Z][\w&/-]*(?: [A-Z][\w&/-]*){0,3}")
+_CLOSED = re.compile(r"""[.?!;:]["”’)\]]*$""")
+_ENDS_ITEM = re.compile(r"(?:(?:[A-Za-z]{4}(?<!arts)|\d\.\d|\))\.|;(?:\s(?:and|or))?)$")
+_WRAP_WIDTHS = range(50, 121)
 _FEWEST_WORDS = 4
 _LONGEST_PART = 1500
 
@@ -34,7 +37,7 @@ class Clause:
 def split_clauses(text: str) -> list[Clause]:
     from crosslex.plugins.segment import segment
 
-    sentences = segment(text, lang="en")
+    sentences = _rejoined(text, segment(text, lang="en"))
     parties = _frequent_parties([plain(text[start:end]) for start, end in sentences])
     clauses: list[Clause] = []
     lead_in = ""
@@ -50,9 +53,24 @@ def split_clauses(text: str) -> list[Clause]:
     return clauses
 
 
+def _rejoined(text: str, sentences: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Undo the cuts in mid-line and at the margin of wrapped text that no punctuation supports."""
+    joined = sentences[:1]
+    for start, end in sentences[1:]:
+        first, last = joined[-1]
+        breaks = text.count("\n", last, start)
+        width = len(text[max(0, last - _WRAP_WIDTHS.stop) : last].rpartition("\n")[2])
+        wrapped = breaks == 1 and width in _WRAP_WIDTHS and not ITEM.match(text, start)
+        if (wrapped or not breaks) and not _CLOSED.search(text, max(first, last - 3), last):
+            joined[-1] = first, end
+        else:
+            joined.append((start, end))
+    return joined
+
+
 def _continues(sentence: str) -> bool:
     """Whether this is a list item that is no sentence in its own right."""
-    marker = _ITEM.match(sentence)
+    marker = ITEM.match(sentence)
     body = sentence[marker.end() :] if marker else sentence
     if body[:1].islower():
         return not (MODAL_PHRASE.search(body) and body.split()[0] in DETERMINERS | SUBORDINATORS)
@@ -84,11 +102,14 @@ def _parts(text: str, start: int, end: int, parties: set[str]) -> Iterator[tuple
 
 
 def _opens_item(text: str, before: re.Match[str], token: re.Match[str]) -> bool:
-    if before[0][-1] == "." and before[0][-4:-1].islower() and _LETTER.fullmatch(token[0]):
-        return text[token.end() : token.end() + 2].strip().isupper()
+    if not (marker := ITEM.match(text, token.start())):
+        return False
+    ending = text[max(0, before.end() - 12) : before.end()]
     on_new_line = "\n" in text[before.end() : token.start()]
-    after_item = before[0][-1] in ":;," or before[0] in ("and", "or") or not WORD.search(token[0])
-    return on_new_line and after_item and bool(_ITEM.match(text, token.start()))
+    if on_new_line and (ending.endswith((":", ",", ", and", ", or")) or not WORD.search(token[0])):
+        return True
+    opens = on_new_line or text[marker.end() : marker.end() + 2].lstrip('"“')[:1].isupper()
+    return opens and bool(_ENDS_ITEM.search(ending))
 
 
 def _may_open(text: str, before: str, token: re.Match[str], parties: set[str]) -> bool:
@@ -106,7 +127,7 @@ def _is_complete(head: str) -> bool:
     tokens = WORD.findall(head)
     if phrase := MODAL_PHRASE.search(head):
         return len(head[phrase.end() :].split()) > 1 and not read_directives(plain(head))[0].subordinate
-    if not tokens or _ITEM.fullmatch(head) or (len(tokens) < 12 and tokens[0].lower() in _OPENERS | LINKS):
+    if not tokens or ITEM.fullmatch(head) or (len(tokens) < 12 and tokens[0].lower() in _OPENERS | LINKS):
         return False
     return sum(word.islower() and len(word) > 2 for word in tokens[-8:]) < len(tokens[-8:]) / 3
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from math import sqrt
 
 from crosslex.documents import Document
-from crosslex.plugins.conflicts.clauses import Clause
+from crosslex.plugins.conflicts.clauses import ITEM, Clause
 from crosslex.plugins.conflicts.deontic import MODAL_PHRASE, Modality, read_directives
 from crosslex.plugins.conflicts.linear import Linear
 from crosslex.plugins.conflicts.words import plain, stem, words
@@ -67,4 +67,6 @@ def pick_norms(document: Document, clauses: list[Clause], classifier: Linear) ->
 
 
 def _statement(lead_in: str, text: str) -> str:
+    if lead_in and (marker := ITEM.match(text)):
+        text = text[marker.end() :]
     return plain(f"{lead_in.rstrip(':—–-')} {text}")

@@ -41,7 +41,7 @@ def distinct_wordings(contracts: Sequence[Sequence[Norm]]) -> list[Wording]:
 def pairs_within(norms: Sequence[Norm]) -> list[Pair]:
     return [
         Pair(one.places[0], other.places[0], Comparison(one.reading, other.reading, weights))
-        for one, other, weights in _neighbours(distinct_wordings([norms]), lambda one, other: True)
+        for one, other, weights in _neighbours(distinct_wordings([norms]), _in_different_lists)
     ]
 
 
@@ -56,6 +56,12 @@ def pairs_between(contracts: Sequence[Sequence[Norm]]) -> list[Pair]:
         same_names = a.party.lower() in parties[j] or b.party.lower() in parties[i]
         pairs.append(Pair(a, b, Comparison(one.reading, other.reading, weights, same_names)))
     return pairs
+
+
+def _in_different_lists(one: Wording, other: Wording) -> bool:
+    """A long lead-in makes its items look alike. A short one (`The Buyer shall:`) heads many lists."""
+    lead_in = one.places[0].lead_in
+    return lead_in != other.places[0].lead_in or lead_in.count(" ") < 5
 
 
 def _neighbours(

@@ -33,7 +33,7 @@ _FUNCTION_WORDS = (DETERMINERS | LINKS) - {"before", "after"} | word_set(
 )
 # Clause numbers and cross-references say where something stands, not how much of it is due.
 NUMBERING = re.compile(
-    r"""^\W*(?:\d+(?:\.\d+)*[.)]?\s+)+(?-i:(?![a-z])) | (?<!\w)\((?:[a-z]|[ivx]+)\)
+    r"""^\W*(?:\d+(?:\.\d+)*[.)]?\s+)+(?-i:(?![a-z])) | (?<!\w)\((?:[a-z]|[ivx]+)\) | (?<![\d.])\d\d?(?:\.\d\d?){2,}\b
     | \b(?:section|article|paragraph|clause|art\.)s?\s+\d+(?:\.\d+)*""",
     re.IGNORECASE | re.VERBOSE,
 )
