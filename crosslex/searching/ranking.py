@@ -1,6 +1,6 @@
 """From a query to ranked acts: candidates from the store, then scores."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,7 +44,7 @@ class Ranked:
 
 def rank(view: View, query: Query, request: Request) -> list[Ranked]:
     """The best acts, each once, best first."""
-    passage_share = _between(query, KEYWORD_PASSAGE_SHARE, CLAUSE_PASSAGE_SHARE, 0) if request.rerank else 0
+    passage_share = _passage_share(query, request)
     parts = [
         Part(lang, passages)
         for lang in request.languages
@@ -53,7 +53,12 @@ def rank(view: View, query: Query, request: Request) -> list[Ranked]:
     answers = view.candidates([_probe(query, request, part) for part in parts], request.filters)
     found = {part: Entries.join(blocks) for part, blocks in zip(parts, answers, strict=True) if blocks}
     _add_wholes_of_passages(view, found)
+    return rank_entries(query, request, found)
 
+
+def rank_entries(query: Query, request: Request, found: Mapping[Part, Entries]) -> list[Ranked]:
+    """The acts of these entries, as `rank` scores them. Each passage comes with its whole document."""
+    passage_share = _passage_share(query, request)
     acts, scores, langs = [], [], []
     for lang in request.languages:
         if wholes := found.get(Part(lang, False)):
@@ -91,6 +96,10 @@ def _scores(query: Query, request: Request, part: Part, entries: Entries) -> Arr
     for reranker in request.rerankers:
         scores = reranker(query, part, entries, scores)
     return scores
+
+
+def _passage_share(query: Query, request: Request) -> float:
+    return _between(query, KEYWORD_PASSAGE_SHARE, CLAUSE_PASSAGE_SHARE, 0) if request.rerank else 0
 
 
 def _between(query: Query, keywords: float, clause: float, document: float) -> float:
