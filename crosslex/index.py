@@ -13,7 +13,7 @@ from crosslex.results import Answer, Hit, Info, Suggestion, Summary, Topic
 from crosslex.searching.searcher import Searcher, editions_of, filters_for
 from crosslex.stores import store_at
 from crosslex.stores.attachments import PLUGIN, THESAURUS, stored_settings
-from crosslex.stores.base import FORMAT_VERSION
+from crosslex.stores.base import FORMAT_VERSION, View, read_from
 from crosslex.text.languages import supported_language
 from crosslex.thesaurus import Thesaurus
 
@@ -130,10 +130,13 @@ class Index:
         """The acts most related to a text, a file or an indexed act, which is itself left out."""
         filters = filters_for(_listed(label), where or {}, since, until)
         codes = _language_codes(languages)
-        with self.store.view() as view:
+
+        def hits(view: View) -> list[Hit]:
             query = self._searcher.query(view, text, file, id, lang)
             request = self._searcher.request(view, codes, filters, k, offset, rerank, candidates, id)
             return self._searcher.hits(view, query, request, offset, prefer, explain)
+
+        return read_from(self.store, hits)
 
     def search_many(self, queries: Iterable[str | Document], **options: Any) -> Iterator[Answer]:
         """`search` for each query in turn. One that cannot be answered gets an `error`, and the rest go on."""
@@ -158,8 +161,11 @@ class Index:
         k: int = 5,
     ) -> list[Suggestion]:
         """Labels for a text, by a vote of the nearest labelled acts in any language."""
-        with self.store.view() as view:
-            return self._searcher.classify(view, self._searcher.query(view, text, file, id, lang), id, k)
+        searcher = self._searcher
+        return read_from(
+            self.store,
+            lambda view: searcher.classify(view, searcher.query(view, text, file, id, lang), id, k),
+        )
 
     def topics(
         self,
@@ -170,27 +176,28 @@ class Index:
         lang: str | None = None,
     ) -> list[Topic]:
         """All topics; or, given a text, a file or an id, those of its hierarchy with their levels."""
-        with self.store.view() as view:
+
+        def topics(view: View) -> list[Topic]:
             if text is None and file is None and id is None:
                 return self._searcher.all_topics(view, lang)
             return self._searcher.topics_of(view, self._searcher.query(view, text, file, id, lang))
 
+        return read_from(self.store, topics)
+
     def language_of(self, text: str) -> str:
         """The language that `search` takes this text to be in."""
-        with self.store.view() as view:
-            return self._searcher.query(view, text, None, None, None).lang
+        return read_from(self.store, lambda view: self._searcher.query(view, text, None, None, None).lang)
 
     def show(self, id: str, *, lang: str | None = None) -> list[Document]:
         """The editions of an act."""
-        with self.store.view(whole=False) as view:
-            return editions_of(view, id, lang)
+        return read_from(self.store, lambda view: editions_of(view, id, lang), whole=False)
 
     def export(self) -> Iterator[Document]:
         with self.store.view(whole=False) as view:
             yield from view.documents()
 
     def info(self) -> Info:
-        with self.store.view() as view:
+        def info(view: View) -> Info:
             model, counts, names = view.model(), dict(view.counts()), view.attachments()
             sizes = [len(topics.words) for topics in model.alignment.topics.values()] if model else [0]
             return Info(
@@ -206,10 +213,11 @@ class Index:
                 plugins=tuple(sorted(name.removeprefix(PLUGIN) for name in names if name.startswith(PLUGIN))),
             )
 
+        return read_from(self.store, info)
+
     def attachment(self, name: str) -> bytes | None:
         """What a plug-in keeps with the index under this name."""
-        with self.store.view(whole=False) as view:
-            return view.attachment(PLUGIN + name)
+        return read_from(self.store, lambda view: view.attachment(PLUGIN + name), whole=False)
 
     def attach(self, name: str, update: Callable[[bytes | None], bytes | None]) -> None:
         """Replace a plug-in's attachment by `update(what it holds now)`, in one write. None drops it."""

@@ -5,19 +5,27 @@ entries are put.
 """
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 from crosslex.arrays import Array
 from crosslex.documents import Document
 from crosslex.entries import Entries, Part, act_number
+from crosslex.errors import StoreError
 from crosslex.options import Candidates, Filters
 from crosslex.ragged import Rows
 from crosslex.topics.model import Model
 
 FORMAT_VERSION = 1
+READING_ATTEMPTS = 8
+
+Result = TypeVar("Result")
+
+
+class OutdatedViewError(StoreError):
+    """A cluster has moved on from what a view showed. A new view will do."""
 
 
 class Key(NamedTuple):
@@ -90,7 +98,10 @@ class View(Protocol):
         """For each probe, entries of documents that pass the filters, in any number of blocks."""
 
     def entries(self, wanted: Mapping[Part, Array]) -> dict[Part, Entries]:
-        """All entries of these acts. A part that has none is left out."""
+        """The entries of these acts. A part that has none is left out.
+
+        After `candidates`, a store may keep to each act's passages that come closest to those probes.
+        """
 
 
 class Change(View, Protocol):
@@ -103,6 +114,9 @@ class Change(View, Protocol):
 
     def attach(self, name: str, content: bytes | None) -> None:
         """Keep some bytes with the index; None drops them."""
+
+    def reserve_training(self) -> None:
+        """Wait for any other writer's training and see its outcome. No other starts before this change ends."""
 
     def replace_model(self, model: Model | None) -> None: ...
 
@@ -121,4 +135,13 @@ class Store(Protocol):
         """Raises StoreError if there is no index here. Unless `whole`, only its documents need be sound."""
 
     def change(self, create: bool = False) -> AbstractContextManager[Change]:
-        """Takes effect when the block ends without an error."""
+        """Takes effect when the block ends without an error. A cluster may keep some whole documents even so."""
+
+
+def read_from(store: Store, answer: Callable[[View], Result], whole: bool = True) -> Result:
+    """The answer from a view that stayed true while it was used."""
+    for _ in range(READING_ATTEMPTS - 1):
+        with suppress(OutdatedViewError), store.view(whole) as view:
+            return answer(view)
+    with store.view(whole) as view:
+        return answer(view)

@@ -85,6 +85,9 @@ class FolderChange(FolderView):
             self.database.execute("INSERT INTO attachments VALUES (?, ?, ?)", (name, digest, content))
         self._refresh()
 
+    def reserve_training(self) -> None:
+        """A folder has one writer at a time."""
+
     def replace_model(self, model: Model | None) -> None:
         self.database.execute("UPDATE state SET model = ?", (model and self._write("model", model),))
         self.database.execute("DELETE FROM segments")

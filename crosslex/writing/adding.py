@@ -66,9 +66,14 @@ class Addition:
         if not intake.outcomes.total() and (is_new or self._skipped):
             raise InputError("No document could be indexed, so nothing has changed; check the sources.")
 
-        written = upkeep.count_written(change, intake.outcomes["added"] + intake.outcomes["replaced"])
-        model = None if reconfigured else change.model()
-        due = not model or (when_stale and upkeep.is_stale(model, change.counts(), written))
+        def is_due(newly_written: int) -> bool:
+            written = upkeep.count_written(change, newly_written)
+            model = None if reconfigured else change.model()
+            return not model or (when_stale and upkeep.is_stale(model, change.counts(), written))
+
+        if due := is_due(intake.outcomes["added"] + intake.outcomes["replaced"]):
+            change.reserve_training()
+            due = is_due(0)  # another machine may have trained meanwhile
         if due:
             upkeep.retrain(change, self._progress)
         upkeep.encode_pending(change, self._progress)

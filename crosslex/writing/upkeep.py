@@ -58,6 +58,7 @@ def is_stale(model: Model, counts: Mapping[str, int], written: int) -> bool:
 def retrain(change: Change, progress: Progress) -> None:
     from crosslex.topics.training import train
 
+    change.reserve_training()
     settings, counts = stored_settings(change), dict(change.counts())
     wanted = settings.sample or 0
     samples = [
