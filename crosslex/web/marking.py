@@ -8,6 +8,7 @@ from crosslex.results import Concept, Hit
 from crosslex.text.terms import terms_of, words_of
 
 COLOURS = 8
+_FAINT = 0.2  # of the strongest pair's share
 _LEAD_IN = 60  # characters before an excerpt's first highlight
 
 
@@ -71,9 +72,11 @@ def pairs_of(hit: Hit) -> list[Concept]:
     """The concepts that a hit shares with the query, and then the citations."""
     if not hit.explanation:
         return []
-    concepts, citations = hit.explanation.concepts, hit.explanation.citations
+    # A faint pair without a synset often has only its first letters in common, and would puzzle the reader.
+    least = _FAINT * max((concept.share for concept in hit.explanation.concepts), default=0)
+    concepts = [concept for concept in hit.explanation.concepts if concept.synset or concept.share >= least]
     named = {concept.query_word for concept in concepts}
-    return [*concepts, *(Concept(own, own, None, 0) for own in citations if own not in named)]
+    return [*concepts, *(Concept(own, own, None, 0) for own in hit.explanation.citations if own not in named)]
 
 
 def colours_of(hits: Iterable[Hit]) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """The page of `crosslex serve` that matches a contract to a commentary."""
 
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -32,5 +33,8 @@ def _match(form: "Form") -> dict[str, object]:
 
 def _fragments(documents: list[Document]) -> list[Document]:
     """A file of several documents is one of rows, which are fragments already."""
-    files = (list(own) for _, own in groupby(documents, lambda document: document.source))
-    return [fragment for own in files for fragment in (split(own) if len(own) == 1 else own)]
+    fragments = []
+    for source, found in groupby(documents, lambda document: document.source):
+        own = list(found)
+        fragments += split([replace(own[0], id=Path(source).stem)]) if len(own) == 1 else own
+    return fragments
