@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from crosslex.plugins.match.cli import register_commands
-from crosslex.plugins.match.pages import register_pages
 from crosslex.plugins.match.method import Method
+from crosslex.plugins.match.pages import register_pages
 from crosslex.plugins.match.results import Contribution, Hit, Match
 from crosslex.plugins.match.splitting import split
 
