@@ -32,7 +32,8 @@ class Settings:
     max_df: float = 0.9
     seed: int = 0
     # For the paper's models alone.
-    top_words: int = 5
+    opening: int | None = None  # terms of each document that the topics are trained on
+    top_words: int | None = None
     hashing: str = Hashing.density
     levels: int = 3
     filter_synsets: bool = True
@@ -41,8 +42,13 @@ class Settings:
         for name, choices in ("model", ModelName), ("hashing", Hashing):
             if (value := getattr(self, name)) not in list(choices):
                 raise InputError(f"There is no {name} '{value}'; choose from {', '.join(choices)}.")
-        for name in "topics", "sweeps", "sample", "alpha", "beta", "top_words", "levels":
+        for name in "topics", "sweeps", "sample", "alpha", "beta", "opening", "top_words", "levels":
             if (value := getattr(self, name)) is not None and value <= 0:
                 raise InputError(f"The setting '{name}' must be above 0, but is {value}.")
         if not 0 <= self.min_df < self.max_df <= 1:
             raise InputError("min_df and max_df are shares of the documents: 0 <= min_df < max_df <= 1.")
+
+    @property
+    def annotating_words(self) -> int:
+        """How many of a topic's words give it synsets. In `lda` they alone join the languages."""
+        return self.top_words or (20 if self.model == ModelName.lda else 5)

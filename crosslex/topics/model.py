@@ -92,7 +92,9 @@ class Model:
     def synsets(self, topic: int, lang: str) -> list[int]:
         if self.alignment.synsets:
             return self.codes(topic, lang)
-        return topic_synsets(self.alignment.topics[lang].top_terms[topic, : self.settings.top_words], lang)
+        return topic_synsets(
+            self.alignment.topics[lang].top_terms[topic, : self.settings.annotating_words], lang
+        )
 
     def topic_levels(self, terms: Array, lang: str) -> Levels:
         """A text's own topics by level, in the paper's models."""
