@@ -20,7 +20,7 @@ from crosslex.text.terms import terms_of
 from crosslex.topics.distances import DISTANCES
 from crosslex.topics.model import Model
 
-SMOOTHING = 1e-6  # of a distribution over synsets, so that Kullback-Leibler stays finite
+SMOOTHING = 0.01  # the share of a distribution that is spread evenly, so that Kullback-Leibler stays finite
 
 
 def index_ranker(index: Index, pool: Pool, **options: Any) -> Ranker:
@@ -84,7 +84,8 @@ class Indexed(Engine):
         if shares is not None:
             terms = terms_of(f"{document.title}\n{document.text}", document.lang)
             weights = self._model.alignment.topics[document.lang].mixture(terms) @ shares
-        return (weights + SMOOTHING) / (weights + SMOOTHING).sum()
+        weights += SMOOTHING / len(weights)
+        return weights / weights.sum()
 
     @cached_property
     def _shares(self) -> dict[str, Array]:

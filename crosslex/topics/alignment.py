@@ -79,12 +79,19 @@ def lda(training: Training) -> Alignment:
         for sample in training.samples
     ]
     topics = training.train(plans)
-    synsets = {
-        lang: [set(topic_synsets(row[: settings.top_words], lang)) for row in own.top_terms]
+    senses = {
+        lang: [
+            [topic_synsets(term, lang) for term in row[: settings.annotating_words, None]]
+            for row in own.top_terms
+        ]
         for lang, own in topics.items()
     }
+    synsets = {lang: [set().union(*words) for words in rows] for lang, rows in senses.items()}
     if settings.filter_synsets and len(synsets) > 1:
-        synsets = _representative(synsets)
+        languages = Counter(synset for rows in synsets.values() for synset in set().union(*rows))
+        synsets = {
+            lang: [_representative(words, languages) for words in rows] for lang, rows in senses.items()
+        }
     return Alignment(topics, synsets={lang: _as_table(rows) for lang, rows in synsets.items()})
 
 
@@ -138,16 +145,18 @@ def _paper_plan(
         return (counts == 0) | (row_sums(others, bounds_of(counts)) > 0)
 
     documents = min(len(sample), settings.sample or len(sample))
-    return Plan(sample, documents, 600, topics, settings.sweeps or 300, labels, is_no_adverb)
+    return Plan(
+        sample, documents, settings.opening or 600, topics, settings.sweeps or 300, labels, is_no_adverb
+    )
 
 
-def _representative(synsets: dict[str, list[set[int]]]) -> dict[str, list[set[int]]]:
-    """Keep the senses that another language's topics have too; the others can only dilute a match."""
-    languages = Counter(synset for rows in synsets.values() for synset in set().union(*rows))
-    return {
-        lang: [{synset for synset in row if languages[synset] > 1} or row for row in rows]
-        for lang, rows in synsets.items()
-    }
+def _representative(words: list[list[int]], languages: Counter[int]) -> set[int]:
+    """One sense of each word: that which most languages have in their topics, provided another one has it.
+
+    The other senses can only dilute a match, and let a word with forty of them outweigh the rest of its topic.
+    """
+    best = {min(senses, key=lambda synset: (-languages[synset], synset)) for senses in words if senses}
+    return {synset for synset in best if languages[synset] > 1} or best
 
 
 def _as_table(rows: list[set[int]]) -> Table:

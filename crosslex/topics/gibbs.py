@@ -24,20 +24,23 @@ class Topics:
     terms: Array  # in order
     likelihoods: Array  # p(term | topic): a row a term; a column a topic, the latent ones last
     top_terms: Array  # a row a topic that is not latent: its best terms, then zeros
-    words: list[list[str]]  # their spellings
+    words: list[list[str]]  # the spellings of the first few
     alpha: float
 
     def mixture(self, terms: Array) -> Array:
-        """The share of each topic in a text, folded in by expectation-maximisation. Latent ones are left out."""
+        """The share of each topic in a text, folded in by expectation-maximisation. Latent ones are left out.
+
+        So is the prior, which would lift every topic of a short text into its hierarchy.
+        """
         distinct, counts = np.unique(terms, return_counts=True)
         rows = find(self.terms, distinct)
         likelihoods, counts = self.likelihoods[rows[rows >= 0]], counts[rows >= 0].astype(np.float32)
         weights = np.ones(self.likelihoods.shape[1], np.float32)
         for _ in range(FOLD_IN_ROUNDS):
-            weights *= (counts / (likelihoods @ weights)) @ likelihoods
-            weights += self.alpha
-        shown = weights[: len(self.words)].astype(np.float64)
-        return shown / shown.sum()
+            drawn = weights * ((counts / (likelihoods @ weights)) @ likelihoods)
+            weights = drawn + np.float32(self.alpha)
+        shown = drawn[: len(self.words)].astype(np.float64)
+        return shown / (shown.sum() or 1)
 
 
 @dataclass(frozen=True)
@@ -101,7 +104,7 @@ def _described(terms: Array, counts: Array, plan: Plan, settings: Settings) -> T
     likelihoods = smoothed / smoothed.sum(axis=0)
     # A topic that this language never used would otherwise draw all of its rare words.
     likelihoods[:, counts.sum(axis=0) == 0] = likelihoods.min(initial=1)
-    top_terms = np.zeros((plan.topics, max(SHOWN_WORDS, settings.top_words)), np.int64)
+    top_terms = np.zeros((plan.topics, max(SHOWN_WORDS, settings.annotating_words)), np.int64)
     if len(terms):
         # A word describes a topic if it is frequent there, and more so than elsewhere.
         relevance = (counts * np.sqrt(counts / counts.sum(axis=1, keepdims=True).clip(1))).T[: plan.topics]
@@ -109,7 +112,8 @@ def _described(terms: Array, counts: Array, plan: Plan, settings: Settings) -> T
         top_terms[:, : best.shape[1]] = np.where(
             np.take_along_axis(relevance, best, axis=1) > 0, terms[best], 0
         )
-    wanted = set(top_terms[top_terms > 0].tolist())
+    shown = top_terms[:, :SHOWN_WORDS]
+    wanted = set(shown[shown > 0].tolist())
     spellings = plan.sample.spellings(wanted, plan.terms_a_document * _CHARACTERS_A_TERM)
-    words = [[spellings[term] for term in row if term in spellings] for row in top_terms.tolist()]
+    words = [[spellings[term] for term in row if term in spellings] for row in shown.tolist()]
     return Topics(terms, likelihoods, top_terms, words, settings.alpha)

@@ -7,10 +7,12 @@ has it. Levels are cumulative, so a code at level 0 is in all of them.
 from collections.abc import Callable, Iterable
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from crosslex.arrays import Array
 from crosslex.ragged import Rows, bounds_of, find, row_numbers
 from crosslex.settings import Hashing
+from crosslex.topics.space import unit_rows
 
 Levels = list[list[int]]  # the topics that enter at each level
 
@@ -95,3 +97,30 @@ def jaccard(query: Rows, hierarchies: Rows, levels: int) -> Array:
     shared_from = np.maximum(query.values[order][places[both]], hierarchies.values[both])
     shared = level_sizes(rows[both], shared_from, len(hierarchies), levels)
     return mean_jaccard(shared, level_sizes(rows, hierarchies.values, len(hierarchies), levels), query)
+
+
+class Sketch:
+    """Hierarchies as points for a k-d tree, which lie near one another where their Jaccard similarity is high.
+
+    A code weighs more the earlier its level. The points are these weights on their leading components.
+    """
+
+    def __init__(self, hierarchies: Rows, levels: int, dimensions: int) -> None:
+        self._codes, self._levels = np.unique(hierarchies.ids), levels
+        weights = self._weights(hierarchies)
+        basis = np.random.default_rng(0).standard_normal((len(self._codes), dimensions), np.float32)
+        for _ in range(4):
+            basis = np.linalg.qr(weights.T @ (weights @ basis))[0]
+        self._basis = np.pad(basis, [(0, 0), (0, dimensions - basis.shape[1])])
+
+    def points(self, hierarchies: Rows) -> Array:
+        return unit_rows(self._weights(hierarchies) @ self._basis)
+
+    def _weights(self, hierarchies: Rows) -> csr_array:
+        rows, columns = row_numbers(hierarchies.bounds), find(self._codes, hierarchies.ids)
+        shares = 1 / level_sizes(rows, hierarchies.values, len(hierarchies), self._levels).clip(1)
+        weights = np.sqrt(shares[:, ::-1].cumsum(axis=1)[:, ::-1][rows, hierarchies.values], dtype=np.float32)
+        known = columns >= 0
+        return csr_array(
+            (weights[known], (rows[known], columns[known])), (len(hierarchies), len(self._codes))
+        )
