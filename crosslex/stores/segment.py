@@ -12,7 +12,7 @@ from crosslex.options import Candidates
 from crosslex.ragged import Table, bounds_of, largest, row_numbers, spans, stable_order
 from crosslex.stores.base import Probe
 from crosslex.topics.geometry import cluster, nearest_centres
-from crosslex.topics.hierarchy import jaccard, level_sizes, mean_jaccard
+from crosslex.topics.hierarchy import Sketch, jaccard, level_sizes, mean_jaccard
 
 SCANNED_WHOLE = 8000  # entries; a larger segment is clustered into cells, and only the nearest are scanned
 CELL_SIZE = 160
@@ -121,10 +121,12 @@ class Segment:
         return _best(mean_jaccard(shared, self.level_sizes, probe.hierarchy), allowed, limit)
 
     def _from_tree(self, probe: Probe, allowed: Allowed | None) -> Array:
+        tree = self._tree if probe.rerank else self._hierarchy_tree
+        point = probe.vector[:TREE_DIMENSIONS] if probe.rerank else self._sketch.points(probe.hierarchy)[0]
         count = probe.limit
         while True:
             count = min(count, len(self.entries))
-            rows = np.atleast_1d(self._tree.query(probe.vector[:TREE_DIMENSIONS], count)[1])
+            rows = np.atleast_1d(tree.query(point, count)[1])
             rows = rows[allowed.mask[rows]] if allowed else rows
             if len(rows) >= probe.limit or count == len(self.entries):
                 return rows[: probe.limit]
@@ -135,6 +137,16 @@ class Segment:
         from scipy.spatial import KDTree
 
         return KDTree(self.entries.vectors[:, :TREE_DIMENSIONS])
+
+    @cached_property
+    def _hierarchy_tree(self) -> Any:
+        from scipy.spatial import KDTree
+
+        return KDTree(self._sketch.points(self.entries.hierarchies))
+
+    @cached_property
+    def _sketch(self) -> Sketch:
+        return Sketch(self.entries.hierarchies, self.level_sizes.shape[1], TREE_DIMENSIONS)
 
     def _by_features(self, probe: Probe, allowed: Allowed | None) -> Array:
         """The rows that share most of the strongest features, reading the shortest postings first."""
