@@ -39,6 +39,6 @@ def scanning(pool: Pool, scorer: Callable[[Array], Callable[[Case], Array]]) -> 
     def rank(case: Case) -> list[str]:
         scores = scorers[case.language](case)
         best = np.argsort(-scores, kind="stable")[:HITS]
-        return [ids[case.language][row] for row in best if scores[row] > -np.inf]
+        return [ids[case.language][row] for row in best]
 
     return rank

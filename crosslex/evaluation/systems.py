@@ -37,6 +37,7 @@ class Recipe:
     labels: bool = False  # whether it learns from labels
     thesaurus: Path | None = None
     encoder: str = ""
+    words_only: bool = False  # `tfidf:words` does without numbers and citations
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,8 +55,10 @@ class System:
             return cls(name=name, recipe=Recipe(kind=ENCODER, encoder=rest))
         if "/" in name or Path(name, "modules.json").is_file():
             return cls(name=name, recipe=Recipe(kind=ENCODER, encoder=name))
-        if (kind := kind.replace("tf-idf", TFIDF)) in (RANDOM, TFIDF) and not rest:
-            return cls(name=name, recipe=Recipe(kind=kind))
+        if (kind := kind.replace("tf-idf", TFIDF)) in (RANDOM, TFIDF) and (
+            not rest or (kind, rest) == (TFIDF, "words")
+        ):
+            return cls(name=name, recipe=Recipe(kind=kind, words_only=bool(rest)))
         if kind not in list(ModelName):
             raise InputError(
                 f"There is no system '{name}'; choose from {', '.join(DEFAULT_SYSTEMS)} and encoder:MODEL."
