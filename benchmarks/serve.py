@@ -57,8 +57,8 @@ def serving(folder: Path) -> Iterator[tuple[psutil.Process, int]]:
     command = [sys.executable, "-m", "crosslex", "serve", "--index", str(folder), "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            assert server.stderr and (address := re.search(r":(\d+)/ ", server.stderr.readline()))
-            yield psutil.Process(server.pid), int(address[1])
+            assert server.stderr
+            yield psutil.Process(server.pid), int(re.findall(r":(\d+)/ ", server.stderr.readline())[0])
         finally:
             server.terminate()
 

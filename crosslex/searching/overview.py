@@ -16,7 +16,7 @@ from crosslex.ragged import Rows, row_sums
 from crosslex.searching.hits import TITLE_CHARACTERS, first_line
 from crosslex.searching.layout import neighbour_map
 from crosslex.stores.attachments import THESAURUS, stored_thesaurus
-from crosslex.stores.base import Key, Probe, Store, View
+from crosslex.stores.base import Key, Probe, Store, View, read_from
 from crosslex.text.stems import fold
 from crosslex.text.terms import terms_of
 from crosslex.thesaurus import Thesaurus
@@ -50,11 +50,11 @@ class Point:
 
 
 class Overview:
-    """Its cost is bounded whatever the size of the index, and it remembers answers until the index changes."""
+    """Its answers are bounded whatever the size of the index, and remembered until the index changes."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._remembered: dict[str, tuple[object, Any]] = {}
+        self._remembered: dict[object, tuple[object, Any]] = {}
 
     def label_names(self, labels: Iterable[str], lang: str) -> dict[str, str]:
         """A label that no thesaurus names is its own name."""
@@ -68,40 +68,44 @@ class Overview:
 
     def labels(self) -> list[str]:
         """The labels in use, the commonest first."""
-        with self._store.view() as view:
-            return self._until_changed(view, _common_labels)
+        return self._recalled(_common_labels, _state)
 
     def points(self) -> list[Point]:
         """A sample of the documents, placed so that similar ones lie together."""
-        with self._store.view() as view:
-            return self._until_changed(view, _points)
+        return self._recalled(_points, _state)
 
     def acts_of(self, topic: int, lang: str, count: int) -> list[Act]:
         """The acts most typical of one of `lang`'s topics, each in `lang` if it has that edition."""
-        with self._store.view() as view:
-            model = view.model()
-            acts = _typical_acts(view, model, topic, lang, count) if model else []
-            editions = [heading.document for heading in view.headings(acts)]
-            editions.sort(key=lambda edition: edition.lang == lang)
-            by_act = {Key.of(edition).act: edition for edition in editions}
-            shown = [by_act[act] for act in acts if act in by_act]
-            openings = view.texts([(Key.of(edition), slice(TITLE_CHARACTERS)) for edition in shown])
-            return [Act.of(replace(own, text=text)) for own, text in zip(shown, openings, strict=True)]
+        return read_from(
+            self._store, lambda view: _titled(view, _typical_acts(view, topic, lang, count), lang)
+        )
 
     def _thesaurus(self) -> Thesaurus:
-        with self._store.view() as view:
-            digest = view.attachments().get(THESAURUS)
-            return self._recalled(view, stored_thesaurus, digest) or Thesaurus({}, {})
+        return self._recalled(stored_thesaurus, lambda view: view.attachments().get(THESAURUS)) or Thesaurus(
+            {}, {}
+        )
 
-    def _until_changed(self, view: View, work: Callable[[View], Value]) -> Value:
-        # One attachment counts the documents written since training.
-        return self._recalled(view, work, (id(view.model()), dict(view.counts()), dict(view.attachments())))
+    def _recalled(self, work: Callable[[View], Value], state_of: Callable[[View], object]) -> Value:
+        def answer(view: View) -> Value:
+            known, state = self._remembered.get(work), state_of(view)
+            if not known or known[0] != state:
+                known = self._remembered[work] = state, work(view)
+            return known[1]
 
-    def _recalled(self, view: View, work: Callable[[View], Value], state: object) -> Value:
-        known = self._remembered.get(work.__name__)
-        if not known or known[0] != state:
-            known = self._remembered[work.__name__] = state, work(view)
-        return known[1]
+        return read_from(self._store, answer)
+
+
+def _state(view: View) -> object:
+    """It changes with every write, since one attachment counts the documents written."""
+    return id(view.model()), dict(view.counts()), dict(view.attachments())
+
+
+def _titled(view: View, acts: list[int], lang: str) -> list[Act]:
+    editions = sorted((heading.document for heading in view.headings(acts)), key=lambda own: own.lang == lang)
+    by_act = {Key.of(edition).act: edition for edition in editions}
+    shown = [by_act[act] for act in acts if act in by_act]
+    openings = view.texts([(Key.of(edition), slice(TITLE_CHARACTERS)) for edition in shown])
+    return [Act.of(replace(edition, text=text)) for edition, text in zip(shown, openings, strict=True)]
 
 
 def _common_labels(view: View) -> list[str]:
@@ -110,7 +114,9 @@ def _common_labels(view: View) -> list[str]:
     return [label for label, _ in counts.most_common()]
 
 
-def _typical_acts(view: View, model: Model, topic: int, lang: str, count: int) -> list[int]:
+def _typical_acts(view: View, topic: int, lang: str, count: int) -> list[int]:
+    if not (model := view.model()):
+        return []
     hierarchy = as_rows([[model.codes(topic, lang)]])
     centre = (
         model.alignment.anchors[topic] if model.is_anchored else np.zeros(model.space.dimensions, np.float32)

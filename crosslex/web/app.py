@@ -1,12 +1,10 @@
 """Puts the pages, the API and the guard together, and decides how failures look."""
 
-import re
 from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
@@ -17,9 +15,7 @@ from crosslex.web import browsing, reading, searching
 from crosslex.web.api import Failure, api_of, reply
 from crosslex.web.forms import Posted
 from crosslex.web.guard import COOKIE, SIGN_IN, Access, Guard
-from crosslex.web.site import Site, status_of
-
-_OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
+from crosslex.web.site import Site, redirect, status_of
 
 
 def create_app(index: Index, access: Access | None = None) -> FastAPI:
@@ -63,10 +59,10 @@ def _register_own_pages(site: Site, app: FastAPI, access: Access) -> None:
 
     @site.router.post(SIGN_IN)
     def sign_in(request: Request, form: Posted) -> Response:
-        wanted = form.text("wanted") if _OWN_PATH.fullmatch(form.text("wanted")) else "/"
+        wanted = form.text("wanted")
         if not access.accepts(form.text("token")):
             return site.render("sign_in.html", status=401, wanted=wanted, error="That is not the token.")
-        response = RedirectResponse(wanted, 303)
+        response = redirect(wanted)
         is_secure = request.headers.get("origin", "").startswith("https:")
         response.set_cookie(COOKIE, access.cookie, httponly=True, samesite="lax", secure=is_secure)
         return response
@@ -78,8 +74,10 @@ def _described(error: Exception) -> tuple[int, str]:
     if isinstance(error, HTTPException):
         return error.status_code, "There is no such page." if error.detail == "Not Found" else error.detail
     if isinstance(error, RequestValidationError):
-        first = error.errors()[0]
-        field = next((str(part)[:100] for part in first["loc"][1:] if isinstance(part, str)), "body")
+        # Where a field may have several shapes, the deepest error is in the one that was meant.
+        first = max(error.errors(), key=lambda fault: len(fault["loc"]))
+        names = [part[:100] for part in first["loc"][1:] if isinstance(part, str)] or ["body"]
+        field = names[-1 if first["type"] in ("missing", "extra_forbidden") else 0]
         hint = " Send JSON, with 'Content-Type: application/json'." if field == "body" else ""
         return 422, f"{field}: {first['msg']}.{hint}"
     return 500, "The server failed unexpectedly; its log has the details."

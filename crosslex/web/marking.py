@@ -31,7 +31,8 @@ class Marker:
         return cls({pair.hit_word: pair.query_word for pair in reversed(pairs_of(hit))}, hit.lang)
 
     def pieces(self, text: str) -> list[Piece]:
-        pieces, position = [], 0
+        pieces: list[Piece] = []
+        position = 0
         for start, end, meaning in self._spans(text):
             pieces += Piece(text[position:start]), Piece(text[start:end], meaning)
             position = end

@@ -46,6 +46,7 @@ def register_pages(site: Site) -> None:
             title=Act.of(first).title,
             editions=list(editions),
             shown=shown,
+            has_own_titles=any(edition.title[:20] not in edition.text[:1000] for edition in shown),
             labels=site.overview.label_names(first.labels, first.lang),
             rows=parts[part - 1] if parts else [],
             part=part,

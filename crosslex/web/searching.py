@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from fastapi import Query, Response
-from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field
 
 from crosslex.documents import Document
@@ -18,7 +17,7 @@ from crosslex.searching.overview import Act
 from crosslex.web.api import reply
 from crosslex.web.forms import Posted, query_in
 from crosslex.web.marking import Marker, Piece, colours_of, pairs_of
-from crosslex.web.site import Site, address, status_of
+from crosslex.web.site import Site, address, redirect, status_of
 
 PAGE_SIZE, MOST_PAGES = 10, 100
 LONGEST_ADDRESS = 4000  # proxies and mail programs cut longer ones
@@ -121,7 +120,7 @@ class SearchPage:
             return self._render(search, typed=search.q, status=status_of(error), error=error)
         if search.q or search.kept:
             search.like = search.edition = ""
-        return RedirectResponse(search.address(), 303)
+        return redirect(search.address())
 
     def show(self, search: Annotated[Search, Query()]) -> Response:
         values: dict[str, Any] = {"typed": search.q}
@@ -173,7 +172,9 @@ class SearchPage:
             "colours": colours,
             "query": Marker({word: word for word in colours}, query.lang).pieces(shown),
             "query_lang": query.lang,
-            "actions": [action for ask in self._site.hit_actions if (action := ask(query.id))],
+            "actions": {
+                template: state(query.id) for template, state in self._site.hit_actions.items() if query.id
+            },
         }
 
     def _render(self, search: Search, **values: Any) -> Response:

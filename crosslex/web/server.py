@@ -35,6 +35,7 @@ def run(app: FastAPI, listener: socket.socket) -> None:
     # There is no access log, since a lawyer's queries are confidential.
     config = uvicorn.Config(
         app,
+        http="h11",  # which, unlike httptools, limits the size of a request's head
         log_level="warning",
         access_log=False,
         server_header=False,

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Response
+from fastapi.responses import RedirectResponse
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader
 
 from crosslex.errors import CrosslexError, InputError, NotFoundError
@@ -33,8 +34,7 @@ class Site:
     def __init__(self, index: Index) -> None:
         self.index, self.overview, self.router = index, Overview(index.store), APIRouter()
         self.menu: dict[str, str] = {}  # titles by path
-        # Each is given a search's indexed act, if it has one, and returns a template to show under every hit.
-        self.hit_actions: list[Callable[[str], tuple[str, Values] | None]] = []
+        self.hit_actions: dict[str, Callable[[str], object]] = {}
         self._folders: dict[str, FileSystemLoader] = {}
         own = FileSystemLoader(Path(__file__).with_name("templates"))
         self._templates = Environment(
@@ -57,21 +57,43 @@ class Site:
         """The folder's `page.html` becomes the template `name/page.html`."""
         self._folders[name] = FileSystemLoader(folder)
 
-    def add_form(self, path: str, title: str, template: str, answer: Callable[[Form], Values]) -> None:
-        """A page in the menu. When its form is posted, it is shown again with `answer`'s values or an `error`."""
+    def add_form(
+        self,
+        path: str,
+        title: str,
+        template: str,
+        answer: Callable[[Form], Values],
+        state: Callable[[], Values] = dict,
+    ) -> None:
+        """A page in the menu, with `state`'s values. Once posted, it also has `answer`'s or else an `error`."""
         self.menu[path] = title
 
         @self.router.get(path)
         def blank() -> Response:
-            return self.render(template, section=path)
+            return self.render(template, section=path, **state())
 
         @self.router.post(path)
         def answered(form: Posted) -> Response:
             typed = {name: form.text(name) for name in form.data}
             try:
-                return self.render(template, section=path, typed=typed, **answer(form))
+                values = answer(form)
             except CrosslexError as error:
-                return self.render(template, section=path, typed=typed, status=status_of(error), error=error)
+                values = {"status": status_of(error), "error": error}
+            return self.render(template, section=path, typed=typed, **values, **state())
+
+    def add_hit_action(
+        self, path: str, template: str, action: Callable[[Form], None], state: Callable[[str], object]
+    ) -> None:
+        """A form under each hit of "more like this", which posts to `path` and has a field `back` to return by.
+
+        Its template has the `act` that was searched with, the `hit`, `back`, and as `state`, `state(act.id)`.
+        """
+        self.hit_actions[template] = state
+
+        @self.router.post(path)
+        def acted(form: Posted) -> Response:
+            action(form)
+            return redirect(form.text("back"))
 
     def render(self, template: str, /, **values: Any) -> Response:
         """The value `status` is the reply's, and `section` is the path of the menu's current item."""
@@ -81,6 +103,11 @@ class Site:
 
 def status_of(error: CrosslexError) -> int:
     return 400 if isinstance(error, InputError) else 404 if isinstance(error, NotFoundError) else 503
+
+
+def redirect(wanted: str) -> Response:
+    """Only ever to a page of this server."""
+    return RedirectResponse(wanted if re.fullmatch(r"/(?![/\\])[!-~]*", wanted) else "/", 303)
 
 
 def address(path: str, /, **parameters: object) -> str:

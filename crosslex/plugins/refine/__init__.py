@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from crosslex.plugins.refine.cli import register_commands
+from crosslex.plugins.refine.pages import register_pages
 from crosslex.plugins.refine.records import Figures, Judgement, Proposal, Recipe, Report
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ __all__ = [
     "read_judgements",
     "record",
     "register_commands",
+    "register_pages",
     "status",
     "train",
     "undo",
