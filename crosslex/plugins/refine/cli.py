@@ -59,7 +59,7 @@ def refine_command(
     vectors: Annotated[
         Path | None, _option("Network", "Load the word vectors instead of training them.", metavar="FILE")
     ] = None,
-    dimensions: Annotated[int | None, _option("Network", "Reduce to this many.", min=2)] = None,
+    dimensions: Annotated[int | None, _option("Network", "Reduce to at most this many.", min=2)] = None,
     layers: Annotated[
         int | None, _option("Network", "1, the default, is linear.", min=1, max=MOST_LAYERS)
     ] = None,
@@ -171,7 +171,7 @@ def _print_report(report: Report, output_format: Format, refined: bool) -> None:
     )
     lines = [
         f"Learned from {report.judgements:,} judgements; "
-        f"measured on {report.couples:,} couples of documents left out of training."
+        f"tested by {report.comparisons:,} comparisons of documents left out."
     ]
     if report.pooled:
         lines.append("Few references have both labels, so pairs of different references were compared.")

@@ -31,12 +31,13 @@ class ConceptVectors:
     """A vector for each of some concepts, which are in order. It serves one space."""
 
     def __init__(self, concepts: Array, vectors: Array) -> None:
-        self.concepts, self.vectors = concepts, vectors.astype(np.float16, copy=False)
+        self.concepts, self.vectors = concepts, vectors
         self._by_language: dict[str, Array] = {}
 
     def sums(self, space: Space, lang: str, features: Rows) -> Array:
         """For each bag, the weighted sum of its concepts' vectors."""
         vocabulary = space.vocabulary(lang)
         if lang not in self._by_language:
-            self._by_language[lang] = expansion(vocabulary, self.concepts) @ self.vectors.astype(np.float32)
+            vectors = self.vectors.astype(np.float32, copy=False)
+            self._by_language[lang] = expansion(vocabulary, self.concepts) @ vectors
         return cells(features, vocabulary, self.concepts) @ self._by_language[lang]

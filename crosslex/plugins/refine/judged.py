@@ -1,7 +1,7 @@
 """The judged acts as the index holds them: what a network learns from, and what `search` scores them."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -24,6 +24,7 @@ from crosslex.topics.geometry import gram_matrix
 from crosslex.topics.model import Model
 
 MOST_CONCEPTS = 16_384
+REMEMBERED_QUERIES = 256
 MEASURED_REFERENCES = 50  # for their length
 
 
@@ -42,7 +43,7 @@ class JudgedActs:
         numbers = {id: number for number, id in enumerate(self._ids)}
         self.pairs = np.array([(numbers[judgement.a], numbers[judgement.b]) for judgement in judged])
         self.similar = np.array([judgement.similar for judgement in judged])
-        self._queries: dict[int, Query | None] = {}
+        self._query = lru_cache(REMEMBERED_QUERIES)(self._new_query)
 
         space, embeddings, bags, owners = model.space, [], [], []
         wholes = view.entries({Part(lang, False): self._acts for lang in sorted(view.counts())})
@@ -56,7 +57,7 @@ class JudgedActs:
         self._embeddings, self._owners = np.concatenate(embeddings), np.concatenate(owners)
         matrix = vstack(bags, format="csr")
         weights = matrix.power(2).sum(axis=0)
-        kept = np.sort(largest(weights, min(MOST_CONCEPTS, max(np.count_nonzero(weights), 1))))
+        kept = np.sort(largest(weights, min(MOST_CONCEPTS, max(int((weights > 0).sum()), 1))))
         self._concepts, self._bags = space.concepts[kept], matrix[:, kept]
         self._gram = gram_matrix(self._bags)
 
@@ -109,14 +110,12 @@ class JudgedActs:
                 row[places] = [ranked.get(act, 0) for act in acts.tolist()]
         return scores
 
-    def _query(self, act: int) -> Query | None:
+    def _new_query(self, act: int) -> Query | None:
         """None for an act of nothing but stop words."""
-        if act not in self._queries:
-            try:
-                self._queries[act] = Searcher(dict).query(self._view, None, None, self._ids[act], None)
-            except QueryError:
-                self._queries[act] = None
-        return self._queries[act]
+        try:
+            return Searcher(dict).query(self._view, None, None, self._ids[act], None)
+        except QueryError:
+            return None
 
     @cached_property
     def _length(self) -> float:

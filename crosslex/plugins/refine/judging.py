@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Collection, Iterable
+from typing import Any
 
 from crosslex.documents import Skipped
 from crosslex.entries import act_number
@@ -99,7 +100,7 @@ def checked(index: Index, new: Iterable[Judgement]) -> list[Judgement]:
 
 
 def merged(content: bytes | None, new: Iterable[Judgement]) -> list[Judgement]:
-    stored = json.loads(content) if content else {"format": FORMAT, "judgements": []}
+    stored: Any = json.loads(content) if content else {"format": FORMAT, "judgements": []}
     check_format(stored["format"], FORMAT)
     verdicts = {(a, b): similar for a, b, similar in stored["judgements"]}
     verdicts.update(((judgement.a, judgement.b), judgement.similar) for judgement in new)

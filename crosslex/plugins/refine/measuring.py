@@ -1,6 +1,6 @@
 """Leaves documents out of training, and measures how the pairs among them are ranked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +9,9 @@ from crosslex.arrays import Array
 from crosslex.plugins.refine.records import Figures
 
 FEWEST_FOLDS, MOST_FOLDS = 6, 16
-ENOUGH_COUPLES = 1500
+ENOUGH_COUPLES = 2000
 PAIRS_GIVEN_UP = 0.25  # by a fold's training
-FEWEST_REFERENCES = 10
+FEWEST_REFERENCES, FEWEST_COUPLES = 3, 50
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Fold:
     """Numbers of pairs. No act of a `tested` pair is in a `trained` one."""
 
     trained: Array
-    tested: Array
+    tested: list[Array]  # in groups, within which scores are compared
 
 
 def groups_of(references: Array, similar: Array) -> list[Array]:
@@ -29,7 +29,7 @@ def groups_of(references: Array, similar: Array) -> list[Array]:
     return [group for group in groups if 0 < similar[group].sum() < len(group)]
 
 
-def handfuls(similar: Array) -> list[Array]:
+def _handfuls(similar: Array) -> list[Array]:
     """Groups that stand in for references: each pair of the rarer label with its share of the others."""
     rare, common = sorted((np.flatnonzero(similar), np.flatnonzero(~similar)), key=len)
     return [np.append(pair, common[place :: len(rare)]) for place, pair in enumerate(rare)]
@@ -37,7 +37,12 @@ def handfuls(similar: Array) -> list[Array]:
 
 def must_pool(pairs: Array, similar: Array) -> bool:
     """Whether too few references have both labels for their candidates to be compared."""
-    return len(groups_of(pairs[:, 0], similar)) < FEWEST_REFERENCES
+    groups = groups_of(pairs[:, 0], similar)
+    return len(groups) < FEWEST_REFERENCES or _couples(groups, similar) < FEWEST_COUPLES
+
+
+def _couples(groups: list[Array], similar: Array) -> int:
+    return sum(int(similar[group].sum() * (~similar[group]).sum()) for group in groups)
 
 
 def folds(pairs: Array, similar: Array) -> Iterator[Fold]:
@@ -61,11 +66,10 @@ def folds(pairs: Array, similar: Array) -> Iterator[Fold]:
             if given_up.mean() >= PAIRS_GIVEN_UP:
                 break
         tested = np.flatnonzero(~np.isin(pairs, pairs[~given_up]).any(axis=1))
-        if not pooled:
-            compared = groups_of(pairs[tested, 0], similar[tested])
-            tested = tested[np.concatenate(compared)]
-        couples += min(len(tested), 2 * int(similar[tested].sum()))
-        yield Fold(np.flatnonzero(~given_up), tested)
+        if similar[~given_up].any():
+            compared = _handfuls(similar[tested]) if pooled else groups_of(pairs[tested, 0], similar[tested])
+            couples += _couples(compared, similar[tested])
+            yield Fold(np.flatnonzero(~given_up), [tested[group] for group in compared])
 
 
 @dataclass(frozen=True)
@@ -77,10 +81,11 @@ class Tally:
     gaps: Array
 
     @classmethod
-    def of(cls, groups: list[Array], similar: Array, scores: Array) -> "Tally":
+    def of(cls, groups: Iterable[tuple[Array, Array]]) -> "Tally":
+        """Each group is its pairs' labels and their scores."""
         rows = []
-        for group in groups:
-            highs, lows = scores[group[similar[group]]], np.sort(scores[group[~similar[group]]])
+        for similar, scores in groups:
+            highs, lows = scores[similar], np.sort(scores[~similar])
             right = (lows.searchsorted(highs, "left") + lows.searchsorted(highs, "right")).sum() / 2
             rows.append((right, len(highs) * len(lows), highs.min() - lows[-1]))
         return cls(*np.array(rows).T)

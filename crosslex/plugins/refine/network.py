@@ -16,8 +16,9 @@ from crosslex.arrays import Array
 from crosslex.topics.space import TINY
 
 NOT_SIMILAR_WEIGHT = 0.3  # of all such pairs together, where the similar ones have 1
-DECAY, LAYER_DECAY = 0.05, 0.5
-STEPS = 12
+SPREAD_WEIGHT = 0.25
+DECAY, LAYER_DECAY = 0.3, 1.0
+STEPS = 10
 JITTER = 0.01  # copies of a document would make the Gram matrix singular
 
 
@@ -78,7 +79,7 @@ class Problem:
         return loss + decay @ moved / 2, gradient + decay
 
     def _contrast(self, acts: Array) -> tuple[float, Array]:
-        """1 - cos for a similar pair, max(cos, 0)² for any other, and cos + cos² for the average of all pairs.
+        """1 - cos for a similar pair, max(cos, 0)² for any other, and cos + cos²/4 averaged over all pairs.
 
         The last stands for the unjudged pairs, which are almost never similar.
         """
@@ -89,8 +90,8 @@ class Problem:
         pulls = csr_array((np.where(self.similar, -1, 2 * push), (self.a, self.b)), shape=(len(acts),) * 2)
 
         share, total, spread = similar / len(acts) ** 2, acts.sum(axis=0), acts.T @ acts
-        loss += share * float(total @ total + (spread**2).sum())
-        return loss, pulls @ acts + pulls.T @ acts + share * (2 * total + 4 * acts @ spread)
+        loss += share * float(total @ total + SPREAD_WEIGHT * (spread**2).sum())
+        return loss, pulls @ acts + pulls.T @ acts + share * (2 * total + 4 * SPREAD_WEIGHT * acts @ spread)
 
 
 def fit(

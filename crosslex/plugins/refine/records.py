@@ -67,7 +67,7 @@ class Report:
     before: Figures
     after: Figures
     margin: float  # the gain in `correctly_ranked` is known to within this, at about 95%
-    couples: int
+    comparisons: int  # of a similar pair with a not-similar one, over all folds
     pooled: bool  # too few references had both labels, so couples were formed across references
     judgements: int  # those learned from
     unused: int  # of removed documents, or past the limit

@@ -53,6 +53,8 @@ class Refiner:
         model = query.model
         if not share or fingerprint(model) != self.model:
             return scores
+        if self.words and not {query.lang, part.lang} <= model.space.vocabularies.keys():
+            return scores  # word vectors know the collection's language alone
         (own,) = self.embed(model.space, query.lang, query.vector[None], query.batch.features(query.bag))
         cosines = (self.embed(model.space, part.lang, entries.vectors, entries.features) * own).sum(axis=1)
         refined = cosines.clip(0, 1) ** model.exponents.get(query.lang, {}).get(part.lang, 1)

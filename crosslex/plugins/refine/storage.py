@@ -3,7 +3,7 @@
 import logging
 from dataclasses import asdict, dataclass
 
-from crosslex.arrays import pack, unpack
+from crosslex.arrays import Array, pack, unpack
 from crosslex.index import Index
 from crosslex.plugins.refine.concepts import ConceptVectors
 from crosslex.plugins.refine.records import Figures, Recipe, Report, check_format
@@ -19,12 +19,13 @@ class Refinement:
     refiner: Refiner | None  # None while it does not help the present model
 
     def packed(self) -> bytes:
-        arrays, notes = {}, {"format": FORMAT, "report": asdict(self.report)}
+        arrays: dict[str, Array] = {}
+        notes = {"format": FORMAT, "report": asdict(self.report)}
         if self.words:
             arrays |= {"words": self.words.concepts, "word_vectors": self.words.vectors}
         if refiner := self.refiner:
             notes |= {"model": refiner.model, "length": refiner.length}
-            arrays |= {"concepts": refiner.shifts.concepts, "shifts": refiner.shifts.vectors}
+            arrays |= {"concepts": refiner.shifts.concepts, "shifts": refiner.shifts.vectors.astype("f2")}
             arrays |= {"axes": refiner.axes, "layers": refiner.layers}
         return b"".join(pack(arrays, notes))
 

@@ -16,13 +16,14 @@ from crosslex.index import Index
 from crosslex.plugins.refine import judging
 from crosslex.plugins.refine.concepts import ConceptVectors
 from crosslex.plugins.refine.judged import JudgedActs
-from crosslex.plugins.refine.measuring import Tally, folds, groups_of, handfuls, margin, must_pool
+from crosslex.plugins.refine.measuring import Tally, folds, margin, must_pool
 from crosslex.plugins.refine.records import Embedding, Judgement, Recipe, Report
 from crosslex.plugins.refine.storage import ATTACHMENT, Refinement, stored, suits
 from crosslex.stores.base import View
 
 FEWEST_JUDGEMENTS, FEWEST_OF_A_LABEL = 30, 5
 MOST_DOCUMENTS = 5000  # the work grows with its square
+BEYOND_LUCK = 1.5  # margins, which makes three standard errors
 
 
 def train(
@@ -81,7 +82,8 @@ def _usable(view: View, judged: Sequence[Judgement]) -> list[Judgement]:
     """The judgements of acts that are still indexed; past the limit of documents, the latest of them."""
     headings = view.headings([act_number(id) for id in judging.ids_of(judged)])
     editions = Counter(heading.document.id for heading in headings)
-    usable, seen, documents = [], set(), 0
+    usable, documents = [], 0
+    seen: set[str] = set()
     for judgement in reversed(judged):
         unseen = {judgement.a, judgement.b} - seen
         added = sum(editions[id] for id in unseen)
@@ -125,43 +127,38 @@ def _refined(
     if not (model := view.model()):
         raise StoreError("The index has no model; run 'crosslex retrain'.")
     acts = JudgedActs(view, model, judged, recipe, words)
-    pooled = must_pool(acts.pairs, acts.similar)
-    before, after, clusters = _tallies(acts, pooled, progress)
+    before, after, clusters = _tallies(acts, progress)
     gain = after.figures.correctly_ranked - before.figures.correctly_ranked
     gain_margin = margin(after.right - before.right, after.couples, clusters)
     # Labels that mean nothing would gain half of the time, but would leave the ranking at chance.
-    beats_chance = after.figures.correctly_ranked - 0.5 > margin(after.right, after.couples, clusters)
+    luck = BEYOND_LUCK * margin(after.right, after.couples, clusters)
+    beats_chance = after.figures.correctly_ranked > 0.5 + luck
     report = Report(
         before=before.figures,
         after=after.figures,
         margin=gain_margin,
-        couples=int(after.couples.sum()),
-        pooled=pooled,
+        comparisons=int(after.couples.sum()),
+        pooled=must_pool(acts.pairs, acts.similar),
         judgements=len(judged),
         unused=unused,
-        stored=gain > (0 if beats_chance else gain_margin),
+        stored=gain > (0 if beats_chance else BEYOND_LUCK * gain_margin),
         recipe=recipe,
     )
     return Refinement(report, words, acts.refiner(np.arange(len(judged))) if report.stored else None)
 
 
-def _tallies(acts: JudgedActs, pooled: bool, progress: Progress) -> tuple[Tally, Tally, Array]:
+def _tallies(acts: JudgedActs, progress: Progress) -> tuple[Tally, Tally, Array]:
     """The left-out couples before and after, and the reference of each group of them."""
-    groups, tested, scores, count = [], [], [], 0
+    groups, scores = [], []
     for number, fold in enumerate(folds(acts.pairs, acts.similar), 1):
-        similar = acts.similar[fold.tested]
-        if acts.similar[fold.trained].any():
-            references = acts.pairs[fold.tested, 0]
-            own = handfuls(similar) if pooled else groups_of(references, similar)
-            groups += [count + group for group in own]
-            tested.append(fold.tested)
-            scores.append(acts.scores(fold.tested, acts.refiner(fold.trained)))
-            count += len(fold.tested)
+        both = acts.scores(np.concatenate(fold.tested), acts.refiner(fold.trained))
+        scores += np.hsplit(both, np.cumsum([len(group) for group in fold.tested])[:-1])
+        groups += fold.tested
         progress("Testing on documents left out", number, None)
     if not groups:
         raise InputError(
             "The pairs share so few acts that none can be left out for a test; judge pairs of other references."
         )
-    pairs = np.concatenate(tested)
-    before, after = (Tally.of(groups, acts.similar[pairs], row) for row in np.hstack(scores))
-    return before, after, acts.pairs[pairs[[group[0] for group in groups]], 0]
+    labelled = [(acts.similar[group], both) for group, both in zip(groups, scores, strict=True)]
+    before, after = (Tally.of((similar, both[row]) for similar, both in labelled) for row in (0, 1))
+    return before, after, acts.pairs[[group[0] for group in groups], 0]

@@ -29,4 +29,4 @@ def word_vectors(view: View, lang: str, file: str | os.PathLike[str] | None) -> 
     concepts, rows = np.unique(terms & SPELLING_MASK, return_inverse=True)
     sums = np.zeros((len(concepts), vectors.shape[1]), np.float32)
     np.add.at(sums, rows, (vectors[found] - vectors[found].mean(axis=0)) * uses[:, None])
-    return ConceptVectors(concepts.astype(np.int32), unit_rows(sums))
+    return ConceptVectors(concepts.astype(np.int32), unit_rows(sums).astype(np.float16))
