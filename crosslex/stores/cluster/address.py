@@ -34,7 +34,8 @@ class Address:
             )
         try:
             parts = urlsplit(url.strip())
-            port = parts.port or {"http": 80, "https": 443}[parts.scheme]
+            usual_port = {"http": 80, "https": 443}[parts.scheme]
+            port = parts.port or usual_port
         except (ValueError, KeyError):
             raise InputError(f"The cluster URL is malformed; give one {_EXAMPLE}.") from None
         prefix, _, name = parts.path.rstrip("/").rpartition("/")

@@ -148,7 +148,7 @@ class Connection:
             cause = (shards.get("failures") or [{}])[0].get("reason") or {}
             reason = f"{shards['total'] - shards['successful']} of {shards['total']} shards failed"
             return RefusedError(self.address, 503, {"type": cause.get("type", ""), "reason": reason})
-        if reply.get("timed_out") or reply.get("terminated_early"):
+        if reply.get("timed_out"):
             return RefusedError(self.address, 408, {"reason": "the search timed out"})
         return None
 
