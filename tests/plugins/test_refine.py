@@ -3,12 +3,15 @@
 import csv
 import io
 import json
+import os
 import random
+import secrets
 import subprocess
 import sys
 from dataclasses import replace
 
 import pytest
+from stores.forwarding import ask
 
 from crosslex import CrosslexError, Document, Index
 from crosslex.errors import InputError, NotFoundError
@@ -149,6 +152,7 @@ def test_judgements_in_one_language_help_another(tmp_path):
     refine.train(index, PAIRS)
     assert correctly_ranked(index, "es", languages="es") > before + 0.1
     assert index.search("peixe navio porto rede mar baleia crime prisão imposto leite", lang="pt")
+    assert {(pair.a[:2], pair.b[:2]) for pair in refine.propose(index, languages=["es"])} == {("es", "es")}
     with pytest.raises(InputError, match="one language"):
         refine.train(index, recipe=Recipe(embedding="words"))
 
@@ -196,6 +200,25 @@ def test_retraining_renews_it_without_the_removed_acts(refined):
     assert correctly_ranked(refined) > 0.9
     assert refine.train(refined, PAIRS).stored  # the same file again
     assert refine.judgements(refined) == PAIRS
+
+
+@pytest.mark.skipif("CROSSLEX_TEST_CLUSTER" not in os.environ, reason="no cluster: set CROSSLEX_TEST_CLUSTER")
+def test_in_a_cluster(original, trained, tmp_path, monkeypatch):
+    monkeypatch.setenv("CROSSLEX_CACHE", str(tmp_path))
+    server, name = os.environ["CROSSLEX_TEST_CLUSTER"].rstrip("/"), f"crosslex-test-{secrets.token_hex(4)}"
+    try:
+        index = trained.copy(f"{server}/{name}")
+        assert scores(index, 0) == pytest.approx(scores(trained, 0), abs=1e-3)
+        refine.undo(index)
+        assert scores(index, 0) == pytest.approx(scores(original, 0), abs=1e-3)
+        assert refine.train(index).stored
+        index.remove("1")
+        index.retrain()
+        assert correctly_ranked(Index.open(f"{server}/{name}")) > 0.9
+        assert refine.judgements(index) == PAIRS
+    finally:
+        for made in ask(server, "GET", f"/{name}*/_alias")[1]:
+            ask(server, "DELETE", f"/{made}")
 
 
 def test_a_network_is_never_applied_to_another_model(plain, refined, monkeypatch, caplog):

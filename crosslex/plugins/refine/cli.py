@@ -20,6 +20,7 @@ from crosslex.cli.output import (
     printable,
     progress_bar,
 )
+from crosslex.cli.sources import parse_languages
 from crosslex.errors import InputError
 from crosslex.plugins.refine.records import MOST_LAYERS, Embedding, Judgement, Recipe, Report
 
@@ -40,7 +41,9 @@ def _option(panel: str, help: str, *names: str, **more: Any) -> Any:
 def refine_command(
     pairs: Annotated[
         Path | None,
-        typer.Argument(help="CSV or JSON Lines with a, b (ids) and label: similar or not-similar."),
+        typer.Argument(
+            metavar="[PAIRS]", help="CSV or JSON Lines with a, b (ids) and label: similar or not-similar."
+        ),
     ] = None,
     index: IndexOption = DEFAULT_INDEX,
     propose: Annotated[
@@ -49,6 +52,9 @@ def refine_command(
     judge: Annotated[int | None, _option("Judging", "Judge N pairs at a prompt.", metavar="N", min=1)] = None,
     references: Annotated[
         list[str] | None, _option("Judging", "Propose or judge pairs for this act.", "--id", metavar="ID")
+    ] = None,
+    languages: Annotated[
+        str | None, _option("Judging", "Show only texts in these languages.", "--in", metavar="L,L")
     ] = None,
     no_train: Annotated[bool, _option("Judging", "Only record the judgements.", "--no-train")] = False,
     export: Annotated[bool, _option("Judging", "Print the recorded judgements.", "--export")] = False,
@@ -75,13 +81,14 @@ def refine_command(
         raise typer.BadParameter("Give only one of PAIRS, --propose, --judge, --export and --undo.")
     if (forget and not pairs) or (no_train and not (pairs or judge)):
         raise typer.BadParameter("--forget needs PAIRS, and --no-train needs PAIRS or --judge.")
-    if references and not (propose or judge):
-        raise typer.BadParameter("It goes with --propose or --judge.", param_hint="--id")
+    if (references or languages) and not (propose or judge):
+        raise typer.BadParameter("--id and --in go with --propose or --judge.")
     if vectors and embedding == Embedding.own:
         raise typer.BadParameter("It goes with --embedding words.", param_hint="--vectors")
     opened, new = open_index(index), refine.read_judgements(pairs) if pairs else []
+    scope = references or [], parse_languages(languages) or []
     if propose:
-        proposed = refine.propose(opened, propose, references or ())
+        proposed = refine.propose(opened, propose, *scope)
         rows = [{"a": p.a, "b": p.b, "label": "", "a_text": p.a_text, "b_text": p.b_text} for p in proposed]
         _print_rows(rows, output_format, "No pair is left to judge.")
     elif export:
@@ -100,7 +107,7 @@ def refine_command(
         note(f"Recorded {len(new):,} judgements.")
     else:
         if judge:
-            note(f"Recorded {_ask(opened, judge, references or []):,} judgements.")
+            note(f"Recorded {_ask(opened, judge, *scope):,} judgements.")
         if no_train:
             return
         chosen = {"embedding": embedding, "dimensions": dimensions, "layers": layers}
@@ -118,13 +125,13 @@ def refine_command(
             _print_report(report, output_format, refine.status(opened) is not None)
 
 
-def _ask(index: "Index", count: int, references: list[str]) -> int:
+def _ask(index: "Index", count: int, references: list[str], languages: list[str]) -> int:
     """Each answer is recorded as it is given, so that none is lost however the session ends."""
     from crosslex.plugins.refine.judging import record
     from crosslex.plugins.refine.proposing import proposals
 
     recorded, shown = 0, None
-    for number, pair in enumerate(islice(proposals(index, references), count), 1):
+    for number, pair in enumerate(islice(proposals(index, references, languages), count), 1):
         if pair.a != shown:
             note(f"\nReference {(shown := pair.a)}\n{textwrap.fill(pair.a_text, 80)}")
         candidate = textwrap.indent(textwrap.fill(pair.b_text, 76), "    ")
