@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response, UploadFile
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from crosslex.documents import Document
 from crosslex.errors import InputError
@@ -20,10 +20,19 @@ Name = Annotated[str, Field(max_length=2000)]
 Names = Annotated[list[Name], Field(max_length=limits.MOST_FILTERS)]
 Count = Annotated[int, Field(ge=1, le=limits.MOST_HITS)]
 Value = Name | bool | int | float
+Values = Annotated[list[Value], Field(max_length=limits.MOST_FILTERS)]
+
+
+def _with_few_keys(value: object) -> object:
+    """Pydantic would first check each of a million keys, and only then count them."""
+    if isinstance(value, dict) and len(value) > limits.MOST_FILTERS:
+        raise ValueError(f"it has more than the limit of {limits.MOST_FILTERS} keys")
+    return value
 
 
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    _check_keys = model_validator(mode="before")(_with_few_keys)
 
 
 class Subject(Strict):
@@ -54,8 +63,8 @@ class Options(Strict):
 
 
 class Conditions(Strict):
-    where: dict[Name, Value | Annotated[list[Value], Field(max_length=limits.MOST_FILTERS)]] = Field(
-        {}, max_length=limits.MOST_FILTERS, description="Only acts with this metadata."
+    where: Annotated[dict[Name, Value | Values], BeforeValidator(_with_few_keys)] = Field(
+        {}, description="Only acts with this metadata."
     )
 
 
@@ -119,7 +128,7 @@ def api_of(index: Index) -> APIRouter:
 
     @api.post("/search", response_model=Answer)
     def search(request: Search) -> Response:
-        """The same for a text of any length, and with conditions on metadata."""
+        """The same for a longer text, and with conditions on metadata."""
         return answer(request)
 
     @api.post("/search/file", response_model=Answer)

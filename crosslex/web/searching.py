@@ -81,15 +81,19 @@ class KeptTexts:
         with self._lock:
             self._texts.pop(key, None)
             self._texts[key] = document
-            size = sum(len(kept.text) for kept in self._texts.values())
+            size = sum(map(_length, self._texts.values()))
             while size > KEPT_CHARACTERS or len(self._texts) > KEPT_TEXTS:
-                size -= len(self._texts.pop(next(iter(self._texts))).text)
+                size -= _length(self._texts.pop(next(iter(self._texts))))
         return key
 
     def __getitem__(self, key: str) -> Document:
         if document := self._texts.get(key):
             return document
         raise NotFoundError("The server keeps files and long texts only for a while; give this one again.")
+
+
+def _length(document: Document) -> int:
+    return len(document.title) + len(document.text)
 
 
 def register_pages(site: Site) -> None:
@@ -109,8 +113,7 @@ class SearchPage:
         search = Search.model_validate(fields | {"languages": form.texts("languages")})
         try:
             if files := form.files("file"):
-                found = query_in(files[0])
-                query = Document(text=f"{found.title}\n{found.text}", lang=found.lang, source=found.source)
+                query = replace(query_in(files[0]), id="", url="", labels=(), metadata={})
                 search.q, search.kept = "", self._kept.keep(query)
             elif search.q and len(search.address()) > LONGEST_ADDRESS:
                 search.q, search.kept = "", self._kept.keep(Document(text=search.q))
@@ -148,7 +151,7 @@ class SearchPage:
 
     def _results(self, search: Search, query: Document) -> dict[str, Any]:
         offset = (search.page - 1) * PAGE_SIZE
-        subject: dict[str, Any] = {"id": query.id} if query.id else {"text": query.text}
+        subject: dict[str, Any] = {"id": query.id} if query.id else {"text": query}
         found = self._site.index.search(
             **subject,
             lang=query.lang,
@@ -163,7 +166,7 @@ class SearchPage:
         )
         hits = found[:PAGE_SIZE]
         colours = colours_of(hits)
-        text = query.text if query.text.startswith(query.title) else f"{query.title}\n{query.text}"
+        text = query.text if query.title[:20] in query.text[:1000] else f"{query.title}\n{query.text}"
         shown = text.strip()[:_SHOWN_QUERY_CHARACTERS] + " …" * (len(text) > _SHOWN_QUERY_CHARACTERS)
         return {
             "results": list(map(Result.of, hits)),

@@ -85,6 +85,8 @@ def test_openapi_describes_the_api_alone(client):
         ("search", {"text": COD, "offset": 10**30}, 400, "at most 10,000"),
         ("search", {"text": "a" * (limits.MOST_CHARACTERS + 1)}, 422, "text: .* 3000000"),
         ("search", {"text": "cod \ud800"}, 422, "text: "),
+        ("search", dict.fromkeys(range(201)), 422, "body: .* 200 keys"),
+        ("search", {"text": COD, "where": dict.fromkeys(range(201), 1)}, 422, "where: .* 200 keys"),
         ("search", {"file": "acts.txt"}, 422, "file: Extra inputs"),
         ("classify", {"file": "acts.txt"}, 422, "file: Extra inputs"),
         ("topics", {"file": "acts.txt"}, 422, "file: Extra inputs"),
