@@ -1,4 +1,4 @@
-"""A forward and a backward character LSTM, run in NumPy. Every weight array has the direction as its first axis."""
+"""A forward and a backward character LSTM, run in NumPy. The first axis of each weight is the direction."""
 
 import math
 import re
@@ -15,11 +15,11 @@ from crosslex.plugins.segment import storage
 UNKNOWN = 0
 BOTH, FORWARD = slice(0, 2), slice(0, 1)
 # To embed a gap, each direction reads this many characters up to it, then a few beyond it.
-RUN_UP, OVERRUN = 24, 6
+RUN_UP, OVERRUN = 20, 6
 
 _LINE_BREAK = re.compile(r"\s*\n\s*")
 _SPACES = re.compile(r"[^\S\n]+")
-_PIECE, _PIECES_AT_ONCE = 1000, 32
+_PIECE, _AT_ONCE = 1000, 32
 
 State = tuple[np.ndarray, np.ndarray]
 
@@ -52,7 +52,7 @@ class LanguageModel:
         self.alphabet = arrays["alphabet"]
         self.size = arrays["recurrent"].shape[1]
         # sigmoid(x) = (1 + tanh(x / 2)) / 2, so halving those gates' weights lets one tanh serve all four.
-        halved = np.repeat(np.float32([0.5, 0.5, 1, 0.5]), self.size)
+        halved = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), self.size)
         self._input = (arrays["embedding"] @ arrays["input"] + arrays["bias"]) * halved
         self._recurrent = arrays["recurrent"] * halved
 
@@ -65,11 +65,15 @@ class LanguageModel:
 
     def embed(self, text: str, gaps: Sequence[int]) -> np.ndarray:
         """The contextual embedding of each gap: both directions' states on reaching it and just past it."""
-        windows = encode("".join(_window(text, gap) for gap in gaps), self.alphabet).reshape(len(gaps), -1)
-        steps = np.stack([windows.T, windows.T[::-1]], axis=1)[: RUN_UP + 1 + OVERRUN]
-        at_gap = self._read(steps[:RUN_UP], self._blank(len(gaps)))
-        past_gap = self._read(steps[RUN_UP:], at_gap)
-        return np.concatenate([*at_gap[0], *past_gap[0]], axis=1)
+        embeddings = []
+        for first in range(0, len(gaps), _AT_ONCE):
+            windows = [_window(text, gap) for gap in gaps[first : first + _AT_ONCE]]
+            codes = encode("".join(windows), self.alphabet).reshape(len(windows), -1).T
+            steps = np.stack([codes, codes[::-1]], axis=1)
+            at_gap = self._read(steps[:RUN_UP], self._blank(len(windows)))
+            past_gap = self._read(steps[RUN_UP : RUN_UP + 1 + OVERRUN], at_gap)
+            embeddings.append(np.concatenate([*at_gap[0], *past_gap[0]], axis=1))
+        return np.concatenate(embeddings)
 
     def perplexity(self, texts: Iterable[str]) -> Perplexity:
         loss, characters, words = np.zeros(2), 0, 0
@@ -79,7 +83,7 @@ class LanguageModel:
             words += sum(1 for _ in re.finditer(r"\S+", text))
             for start in range(0, len(text), _PIECE):
                 pieces.append(text[start : start + _PIECE])
-                if len(pieces) == _PIECES_AT_ONCE:
+                if len(pieces) == _AT_ONCE:
                     loss += self._loss(pieces)
                     pieces = []
         if not characters:

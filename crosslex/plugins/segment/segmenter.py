@@ -1,67 +1,52 @@
-"""The segmenter: surface networks judge every candidate, and the language models review the uncertain ones."""
+"""Surface networks judge every candidate, and the language models review the uncertain ones."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
-from itertools import chain, repeat
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from crosslex.plugins.segment import storage
-from crosslex.plugins.segment.candidates import Candidate, candidates
-from crosslex.plugins.segment.words import describe
+from crosslex.plugins.segment.classifiers import Reviewer, Surface
+from crosslex.plugins.segment.language_model import LanguageModel
 from crosslex.text.languages import detect_language, language_code
 
 Span = tuple[int, int]
 
 
-class Surface:
-    """A few small networks side by side. Each sums its features' vectors and reads them through one layer."""
-
-    def __init__(self, arrays: storage.Arrays) -> None:
-        self.arrays = arrays
-        self.languages = storage.unpack(arrays["languages"])
-        self.habits = dict(
-            zip(storage.unpack(arrays["words"]), storage.unpack(arrays["habits"]), strict=True)
-        )
-        # Row 0 is for features that training never met.
-        self.rows = {feature: row for row, feature in enumerate(storage.unpack(arrays["features"]), 1)}
-        self.describe = lru_cache(30_000)(partial(describe, habits=self.habits))
-        self.vectors = arrays["vectors"] * arrays["scale"]
-
-    def candidates(self, text: str, lang: str) -> Iterator[list[Candidate]]:
-        return candidates(text, lang if lang in self.languages else "", self.describe)
-
-    def look_up(self, found: Sequence[Candidate]) -> np.ndarray:
-        features = chain.from_iterable(candidate.features for candidate in found)
-        return np.fromiter(map(self.rows.get, features, repeat(0)), np.int32).reshape(len(found), -1)
-
-    def logits(self, rows: np.ndarray) -> np.ndarray:
-        """Each network's log odds of a boundary, in the shape (network, candidate)."""
-        weights = self.arrays
-        sums = np.concatenate(
-            [self.vectors[rows[at : at + 64]].sum(axis=1) for at in range(0, len(rows), 64)]
-        )
-        sums = sums.transpose(1, 0, 2)
-        hidden = np.maximum(sums @ weights["hidden"] + weights["hidden_bias"], 0)
-        return sums[..., 0] + (hidden @ weights["output"])[..., 0]
-
-
+@dataclass(frozen=True)
 class Segmenter:
-    def __init__(self, surface: Surface) -> None:
-        self.surface = surface
+    surface: Surface
+    language_model: LanguageModel
+    reviewer: Reviewer
+    doubt: float = 2.0  # the reviewer is asked where the surface's log odds lie nearer to 0 than this
+    weight: float = 0.5  # of the reviewer's log odds, added to the surface's
 
     @classmethod
     def load(cls, path: str | Path = storage.SHIPPED) -> "Segmenter":
-        return cls(storage.load(path, "surface", Surface))
+        surface, reviewer = storage.load(path, "surface", Surface), storage.load(path, "review", Reviewer)
+        return cls(surface, LanguageModel.load(path), reviewer)
 
-    def spans(self, text: str, lang: str | None = None) -> Iterator[Span]:
-        lang = language_code(lang) if lang else detect_language(text) or ""
+    def save(self, path: str | Path) -> None:
+        storage.save(
+            path,
+            surface=self.surface.arrays,
+            language=self.language_model.arrays,
+            review=self.reviewer.arrays,
+        )
+
+    def spans(self, text: str, lang: str | None = None, *, items: bool = False) -> Iterator[Span]:
+        """Each sentence's start and end. Only white space lies outside them."""
+        code = language_code(lang) if lang else detect_language(text)
         start, last = len(text) - len(text.lstrip()), len(text.rstrip())
-        for found in filter(None, self.surface.candidates(text, lang)):
-            logits = self.surface.logits(self.surface.look_up(found)).mean(axis=0)
-            for index in np.flatnonzero(logits > 0):
-                yield start, found[index].end
-                start = found[index].start
+        for found in self.surface.candidates(text, code if code and code in self.surface.languages else ""):
+            logits = self.surface.logits(found)
+            if len(unsure := np.flatnonzero(np.abs(logits) < self.doubt)):
+                embeddings = self.language_model.embed(text, [found[index].end for index in unsure])
+                logits[unsure] += self.weight * self.reviewer.logits(embeddings)
+            for candidate, logit in zip(found, logits.tolist(), strict=True):
+                if logit > 0 or (items and candidate.opens_item):
+                    yield start, candidate.end
+                    start = candidate.start
         if start < last:
             yield start, last

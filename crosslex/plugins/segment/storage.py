@@ -1,10 +1,11 @@
 """Model files: named arrays in one versioned npz archive, with no pickles."""
 
+import json
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -33,7 +34,7 @@ def save(path: str | Path, **parts: Arrays) -> None:
 def load(path: str | Path, part: str, build: Callable[[Arrays], Model]) -> Model:
     """Build one part of a model from its arrays."""
     try:
-        with np.lib.npyio.NpzFile(path) as file:
+        with Path(path).open("rb") as stream, np.lib.npyio.NpzFile(stream) as file:
             if file["version"] > VERSION:
                 raise InputError(f"{path} was made by a later crosslex; upgrade to use it.")
             arrays = {key.split(".")[1]: file[key] for key in file if key.startswith(f"{part}.")}
@@ -44,9 +45,10 @@ def load(path: str | Path, part: str, build: Callable[[Arrays], Model]) -> Model
         ) from error
 
 
-def pack(lines: Iterable[str]) -> np.ndarray:
-    return np.frombuffer("\n".join(lines).encode(errors="surrogatepass"), np.uint8)
+def pack(value: object) -> np.ndarray:
+    """Anything that JSON can hold, as an array."""
+    return np.frombuffer(json.dumps(value, separators=(",", ":")).encode(), np.uint8)
 
 
-def unpack(array: np.ndarray) -> list[str]:
-    return array.tobytes().decode(errors="surrogatepass").splitlines()
+def unpack(array: np.ndarray) -> Any:
+    return json.loads(array.tobytes())

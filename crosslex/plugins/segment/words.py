@@ -7,23 +7,31 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-_LOOKALIKES = str.maketrans("“”„«»‘’‚–—‑°ª●·▪◦23456789" + "1", '"""""' + "'''---ºº••••" + "0" * 9)
-_RUNS = re.compile(r"(.)\1{2,}")
+_LOOKALIKES = str.maketrans("“”„«»‘’‚–—‑°ª●·▪◦123456789", '"""""' + "'''---ºº••••" + "0" * 9)
+_ORDINARY = re.compile("(?![ivx]+$)[A-Za-z][a-zà-öø-ÿ]{2,39}")
+_RUNS = re.compile(r"(.)\1\1+")
 _CORE = re.compile(r"[^\W_](?:.*[^\W_])?")
 _ROMAN = re.compile(r"\b(?:[IVX]+|[ivx]{2,})\b")
-_LABEL = re.compile(
-    r"[(\[]?(?:[0I]{1,2}|[aAi]|aa)(?:\.(?:0{1,2}|a))*\.?[º)\].]-?|0{1,2}(?:\.0{1,2})+|[-•§]+|\*0+"
-)
+# In a shape: (a), 1.º, iv), 12.3, a bullet, or a page as law reports mark it, *744.
+_LABEL = re.compile(r"[(\[]?(?:0+|I+|i+|A|aa?)(?:\.(?:0+|a))*\.?[º)\].]-?|0+(?:\.0+)+|[-•§]+|\*0+")
 _STOP = re.compile(r"""[.!?…]["')\]]*(?:\[[\d*]+\])?$""")
+_USE = re.compile(
+    r"""\b (?P<inside> (?<=[a-zà-ÿ,][ ]) )?
+    (?P<word> [^\W\d_]+ (?:\.[^\W\d_]+)* )
+    (?P<stop> \. (?=(?P<runs_on> , | [ ][a-zà-ÿ]{2} | [ ]\d+[ ,] )?) )?""",
+    re.VERBOSE,
+)
 _LONGEST = 40
+_SIZES = (1, 2, 3, 4, 5, 7, 10)
 
 
 class Word(NamedTuple):
     text: str  # with one kind of digit, quote and dash
     core: str  # lower case, without the punctuation around it
     shape: str  # "(Art.12)" is "(Aaa.00)"
-    head: str  # how the shape starts
-    tail: str  # how it ends
+    head: str  # the shape's first two characters
+    tail: str  # its last two
+    last: str  # its last one
     size: int
     habit: str
     label: bool  # could number a list item or a page
@@ -31,30 +39,42 @@ class Word(NamedTuple):
     plain: bool  # a lower-case word, such as citations and headings lack
 
 
+class _Shapes(dict[int, str]):
+    def __missing__(self, point: int) -> str:
+        character = chr(point)
+        self[point] = "A" if character.isupper() else "a" if character.isalpha() else character
+        return self[point]
+
+
+_SHAPES = _Shapes({ord("º"): "º"})
+
+
 def describe(token: str, habits: dict[str, str]) -> Word:
+    if _ORDINARY.fullmatch(token):
+        return _ordinary(token, habits)
     if len(token) > _LONGEST:
         token = token[: _LONGEST // 2] + token[-_LONGEST // 2 :]
     text = unicodedata.normalize("NFC", token).translate(_LOOKALIKES)
     core = found[0] if (found := _CORE.search(text)) else ""
-    cased = ("A" if c.isupper() else "a" if c.isalpha() and c != "º" else c for c in text)
-    shape = "".join(cased)
+    shape = text.translate(_SHAPES)
     for numeral in _ROMAN.finditer(text):
-        mark = "I" if numeral[0].isupper() else "i"
-        shape = shape[: numeral.start()] + mark * len(numeral[0]) + shape[numeral.end() :]
-    label = _LABEL.fullmatch(re.sub("([Ii])+", r"\1", shape)) is not None
-    shape = _RUNS.sub(r"\1\1", shape)
-    return Word(
-        text=text,
-        core=core.lower(),
-        shape=shape,
-        head=shape[:2],
-        tail=shape[-2:],
-        size=bisect((1, 2, 3, 4, 5, 7, 10), len(core)),
-        habit=habits.get(core.lower(), "") if core[:1].isalpha() else "-",
-        label=label,
-        stops=_STOP.search(text) is not None,
-        plain=core.islower() and len(core) > 1 and "." not in core,
-    )
+        marks = ("I" if numeral[0].isupper() else "i") * len(numeral[0])
+        shape = shape[: numeral.start()] + marks + shape[numeral.end() :]
+    label = not text.isalpha() and _LABEL.fullmatch(shape) is not None and "000" not in shape[:3]
+    shape = _RUNS.sub(lambda run: run[1] * 2, shape)
+    lower, size = core.lower(), bisect(_SIZES, len(core))
+    habit = habits.get(lower, "") if core[:1].isalpha() else "-"
+    stops = _STOP.search(shape) is not None
+    plain = core.islower() and len(core) > 1 and "." not in core and not label
+    return Word(text, lower, shape, shape[:2], shape[-2:], shape[-1:], size, habit, label, stops, plain)
+
+
+def _ordinary(token: str, habits: dict[str, str]) -> Word:
+    """Most words need none of the patterns above."""
+    lower, size = token.lower(), bisect(_SIZES, len(token))
+    plain = lower == token
+    shape = "aa" if plain else "Aaa"
+    return Word(token, lower, shape, shape[:2], "aa", "a", size, habits.get(lower, ""), False, False, plain)
 
 
 def learn_habits(texts: Iterable[str], most: int = 40_000) -> dict[str, str]:
@@ -64,23 +84,19 @@ def learn_habits(texts: Iterable[str], most: int = 40_000) -> dict[str, str]:
     abbreviation; and how often it has a capital in mid-sentence, which marks a name.
     """
     seen, stopped, ran_on, inside, capital = (Counter[str]() for _ in range(5))
-    pattern = re.compile(
-        r"(?:(?<=[a-zà-ÿ,] )|(?P<opens>))\b(?P<word>[^\W\d_]+(?:\.[^\W\d_]+)*)(?P<stop>\.(?=(?P<on>,| [a-zà-ÿ]{2}| \d+[ ,])?))?"
-    )
     for text in texts:
-        for match in pattern.finditer(text):
-            word = match["word"].lower()
+        for use in _USE.finditer(text):
+            word = use["word"].lower()
             seen[word] += 1
-            if match["stop"]:
+            if use["stop"]:
                 stopped[word] += 1
-                ran_on[word] += match["on"] is not None
-            if match["opens"] is None:
+                ran_on[word] += use["runs_on"] is not None
+            if use["inside"] is not None:
                 inside[word] += 1
-                capital[word] += match["word"][0].isupper()
+                capital[word] += use["word"][0].isupper()
+    shares = (stopped, seen), (ran_on, stopped), (capital, inside)
     return {
-        word: _grade(stopped[word], count)
-        + _grade(ran_on[word], stopped[word])
-        + _grade(capital[word], inside[word])
+        word: "".join(_grade(part[word], whole[word]) for part, whole in shares)
         for word, count in seen.most_common(most)
         if count >= 4
     }

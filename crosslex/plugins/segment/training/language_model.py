@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import nn
 
+from crosslex.documents import Progress, ignore_progress
 from crosslex.errors import InputError
 from crosslex.plugins.segment.language_model import UNKNOWN, LanguageModel, encode, tidy
-from crosslex.plugins.segment.training import Report, silently
 
 ALPHABET, EMBEDDING = 160, 32
 STREAMS, STEPS = 48, 48  # one update reads STEPS characters from each of STREAMS places in the text
@@ -45,7 +45,12 @@ def export(alphabet: np.ndarray, forward: CharacterLSTM, backward: CharacterLSTM
 
 
 def train_language_model(
-    texts: Iterable[str], *, size: int = 192, epochs: int = 1, seed: int = 0, report: Report = silently
+    texts: Iterable[str],
+    *,
+    size: int = 192,
+    epochs: int = 1,
+    seed: int = 0,
+    progress: Progress = ignore_progress,
 ) -> LanguageModel:
     """Train both directions, each with a state of `size` numbers."""
     # Short shuffled pieces keep every language and source in every stretch of the training.
@@ -55,16 +60,16 @@ def train_language_model(
     if len(text) <= STREAMS * (STEPS + 1):
         raise InputError(f"{len(text)} characters are too few for a language model; give a million or more.")
     common = [ord(character) for character, _ in Counter(text).most_common(ALPHABET - 1)]
-    alphabet = np.unique(np.uint32([UNKNOWN, *common]))
+    alphabet = np.unique(np.array([UNKNOWN, *common], np.uint32))
     codes = np.concatenate([encode(text[at : at + 2**20], alphabet) for at in range(0, len(text), 2**20)])
     torch.manual_seed(seed)
     forward, backward = (CharacterLSTM(len(alphabet), size) for _ in range(2))
-    _fit(forward, codes, epochs, "Forward model", report)
-    _fit(backward, codes[::-1], epochs, "Backward model", report)
+    _fit(forward, codes, epochs, "Forward model", progress)
+    _fit(backward, codes[::-1], epochs, "Backward model", progress)
     return export(alphabet, forward, backward)
 
 
-def _fit(model: CharacterLSTM, codes: np.ndarray, epochs: int, stage: str, report: Report) -> None:
+def _fit(model: CharacterLSTM, codes: np.ndarray, epochs: int, stage: str, progress: Progress) -> None:
     streams = torch.from_numpy(codes[: len(codes) // STREAMS * STREAMS].reshape(STREAMS, -1).T.copy())
     starts = list(range(0, len(streams) - STEPS, STEPS)) * epochs
     optimizer = torch.optim.AdamW(model.parameters(), 0.012, betas=(0.9, 0.99), weight_decay=0.02, fused=True)
@@ -81,4 +86,4 @@ def _fit(model: CharacterLSTM, codes: np.ndarray, epochs: int, stage: str, repor
         nn.utils.clip_grad_norm_(model.parameters(), 0.5)
         optimizer.step()
         schedule.step()
-        report(stage, done, len(starts))
+        progress(stage, done, len(starts))
