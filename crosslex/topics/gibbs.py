@@ -16,6 +16,7 @@ LATENT_TOPICS = 2  # in a labelled model, these take the boilerplate
 MOST_WORDS = 10_000
 SHOWN_WORDS = 10
 FOLD_IN_ROUNDS = 20
+LEAST_DRAWN = 0.1  # terms; a topic that accounts for less of a text is not in it
 _CHARACTERS_A_TERM = 40  # generous: how far into a text its first n terms may reach
 
 
@@ -40,6 +41,7 @@ class Topics:
             drawn = weights * ((counts / (likelihoods @ weights)) @ likelihoods)
             weights = drawn + np.float32(self.alpha)
         shown = drawn[: len(self.words)].astype(np.float64)
+        shown[shown < LEAST_DRAWN] = 0
         return shown / (shown.sum() or 1)
 
 
