@@ -10,19 +10,20 @@ from crosslex.documents import MAX_DOCUMENT_CHARACTERS
 from crosslex.errors import QueryError
 from crosslex.ragged import Rows, find
 from crosslex.text.guess import guess_language
-from crosslex.text.terms import SPELLING_MASK, terms_of
+from crosslex.text.terms import SPELLING_MASK, opening_terms, terms_of
 from crosslex.topics.model import Model
 from crosslex.topics.space import Batch, Translation
 
 # Between these numbers of terms, a query turns from keywords into a clause, and from a clause into a document.
 KEYWORDS, CLAUSE, DOCUMENT = 4, 40, 400
-EXACT_SPELLING = 1.0  # the extra weight on a keyword's own spelling
+MOST_KEYWORDS = 6
+EXACT_SPELLING = 2.0  # the extra weight on a keyword's own spelling
 
 
 class Query:
     def __init__(self, model: Model, text: str, lang: str) -> None:
         self.model, self.text, self.lang = model, text, lang
-        terms = terms_of(text, lang)
+        terms = opening_terms(text, lang)
         if not len(terms):
             cause = "has only stop words and signs" if text.strip() else "is empty"
             raise QueryError(f"The query {cause}; give some words that say what you are looking for.")
@@ -30,15 +31,10 @@ class Query:
         self.batch = Batch(model.space, lang, [terms])
         self.bag, concepts = self.batch.bags()
         (self.vector,), (self.profile,) = self.batch.project(self.bag)
-        weights = concepts.toarray()[0]
-        spellings = self.batch.concepts.searchsorted(self.batch.terms[self.bag.indices] & SPELLING_MASK)
-        weights[spellings] += EXACT_SPELLING * self.brevity * self.bag.data
         self.is_recognised = self.batch.has_known_word
-        if not self.is_recognised:
-            # First letters alone would match gibberish with anything. A name may still match exactly.
-            weights[np.setdiff1d(np.arange(len(weights)), spellings)] = 0
-        self._concepts, self._weights = self.batch.concepts[weights > 0], weights[weights > 0]
+        self._concepts = self._emphasised(concepts.toarray()[0], self.bag.indices, self.bag.data)
         self._translations: dict[str, Translation] = {}
+        self._keyword_translations: dict[str, list[Translation]] = {}
 
     @cached_property
     def brevity(self) -> float:
@@ -56,10 +52,35 @@ class Query:
 
     def translation(self, lang: str) -> Translation:
         if lang not in self._translations:
-            self._translations[lang] = Translation(
-                self.model.space.vocabulary(lang), self._concepts, self._weights
-            )
+            self._translations[lang] = Translation(self.model.space.vocabulary(lang), *self._concepts)
         return self._translations[lang]
+
+    def cosines(self, lang: str, features: Rows) -> Array:
+        """The cosine in concept space with each stored bag.
+
+        Keywords are matched one by one, with diminishing returns: a little of each beats much of one.
+        """
+        if not 1 < self.bag.nnz <= MOST_KEYWORDS:
+            return self.translation(lang).cosines(features)
+        if lang not in self._keyword_translations:
+            vocabulary = self.model.space.vocabulary(lang)
+            self._keyword_translations[lang] = [Translation(vocabulary, *own) for own in self._keywords]
+        matches = np.array([keyword.cosines(features) for keyword in self._keyword_translations[lang]])
+        return (np.sqrt(matches) * self.bag.data[:, None]).sum(axis=0) ** 2 / self.bag.data.sum()
+
+    @cached_property
+    def _keywords(self) -> list[tuple[Array, Array]]:
+        expansion = self.batch.expansion.toarray()
+        return [self._emphasised(expansion[term], term, 1) for term in self.bag.indices]
+
+    def _emphasised(self, weights: Array, terms: Array, term_weights: Array | int) -> tuple[Array, Array]:
+        """These terms' concepts and weights, with more on exact spellings the shorter the query is."""
+        spellings = self.batch.concepts.searchsorted(self.batch.terms[terms] & SPELLING_MASK)
+        weights[spellings] += EXACT_SPELLING * self.brevity * term_weights
+        if not self.is_recognised:
+            # First letters alone would match gibberish with anything. A name may still match exactly.
+            weights[np.setdiff1d(np.arange(len(weights)), spellings)] = 0
+        return self.batch.concepts[weights > 0], weights[weights > 0]
 
 
 def language_of(text: str, model: Model, counts: Mapping[str, int]) -> str:

@@ -16,8 +16,8 @@ from crosslex.topics.model import DENSE_SHARE
 
 FEWEST_CANDIDATES = 50  # a part
 STRONGEST_FEATURES = 32
-KEYWORD_DENSE_SHARE, CLAUSE_DENSE_SHARE = 0.3, 0.1
-KEYWORD_PASSAGE_SHARE, CLAUSE_PASSAGE_SHARE = 0.3, 1.0
+KEYWORD_DENSE_SHARE, CLAUSE_DENSE_SHARE = 0.15, 0.05
+KEYWORD_PASSAGE_SHARE, CLAUSE_PASSAGE_SHARE = 0.5, 0.9
 TYPICALITY, SHARED_LABELS = 0.2, 0.3
 
 # A plug-in's re-ranker: given the query, a part, some of its entries and their scores, it returns new scores.
@@ -76,7 +76,7 @@ def rank_entries(query: Query, request: Request, found: Mapping[Part, Entries]) 
 
 def similarities(query: Query, lang: str, entries: Entries) -> Array:
     """From 0 to 1. Nothing is similar that shares no concept with the query."""
-    cosines = query.translation(lang).cosines(entries.features)
+    cosines = query.cosines(lang, entries.features)
     dense_share = _between(query, KEYWORD_DENSE_SHARE, CLAUSE_DENSE_SHARE, DENSE_SHARE)
     mixed = dense_share * (entries.vectors * query.vector).sum(axis=1).clip(0) + (1 - dense_share) * cosines
     return np.where(cosines > 0, mixed.clip(0, 1), 0)

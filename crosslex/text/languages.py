@@ -85,6 +85,8 @@ def detect_language(text: str) -> str | None:
     # Slices from all over, since a title page or an annex may be in another language.
     step = max(len(text) // _SAMPLE_SLICES, _SLICE_CHARACTERS)
     sample = " ".join(text[start : start + _SLICE_CHARACTERS] for start in range(0, len(text), step))
-    reliable, _, guesses = pycld2.detect(_NOT_WORDS.sub(" ", sample), isPlainText=True)
+    # Each word once: a line such as "[Abrogé, 2014, ch. 20]" fifty times over would sway the detector.
+    words = dict.fromkeys(_NOT_WORDS.sub(" ", sample).split())
+    reliable, _, guesses = pycld2.detect(" ".join(words), isPlainText=True)
     code: str = guesses[0][1]
     return language_code(code) if reliable and code != "un" else None

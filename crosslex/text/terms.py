@@ -34,6 +34,7 @@ _PLAIN = bytes.maketrans(
     (string.ascii_uppercase + _PUNCTUATION).encode(),
     (string.ascii_lowercase + " " * len(_PUNCTUATION)).encode(),
 )
+_NAMING_TERMS = 8
 _LONGEST_WORD = 64
 _SHORTEST_COMPOUND_PART = 4
 _REMEMBERED_TOKENS = 500_000
@@ -58,6 +59,17 @@ def terms_of(text: str, lang: str) -> Array:
     """The text's terms in order, without stop words."""
     tokens = text.encode(errors="replace").translate(_PLAIN).split()
     return np.frombuffer(b"".join(map(_token_terms(lang).__getitem__, tokens)), "<i8")
+
+
+def opening_terms(text: str, lang: str) -> Array:
+    """`terms_of` a text that starts a document or a query.
+
+    A citation in the first few terms is an act's own number. It gives one more term, so that a query for
+    `2016/679` finds that act before those that cite it.
+    """
+    terms = terms_of(text, lang)
+    citations = [term for term in terms[:_NAMING_TERMS].tolist() if term >> FAMILY_SHIFT == CITATION]
+    return np.append(special_term(NAME, f"act {citations[0]}"), terms) if citations else terms
 
 
 def words_of(text: str, lang: str) -> Iterator[Word]:

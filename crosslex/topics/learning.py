@@ -16,7 +16,7 @@ from crosslex.topics.sample import Sample
 from crosslex.topics.space import TINY, Batch, Space, Vocabulary, idf, unit_rows
 from crosslex.topics.translations import Side, learn_translations
 
-MOST_DOCUMENTS = 4000  # the work grows with its square
+MOST_DOCUMENTS = 3000  # the work grows with its square
 MOST_TERMS = 60_000
 MOST_CONCEPTS = 32_768
 MOST_DIMENSIONS = 128

@@ -11,7 +11,7 @@ from crosslex.entries import Entries, Part, act_number
 from crosslex.ragged import Rows, bounds_of, row_numbers
 from crosslex.settings import ModelName, Settings
 from crosslex.text.passages import passage_spans
-from crosslex.text.terms import terms_of
+from crosslex.text.terms import opening_terms, terms_of
 from crosslex.topics.alignment import ANCHOR_LEVELS, Alignment, anchor_levels, topic_synsets
 from crosslex.topics.geometry import nearest_centres
 from crosslex.topics.hierarchy import HASHINGS, Levels, as_rows
@@ -42,7 +42,9 @@ class Model:
         lang = documents[0].lang
         spans = [passage_spans(document.text) for document in documents]
         pieces = [
-            terms_of(document.text[start:end] if start else f"{document.title}\n{document.text[:end]}", lang)
+            terms_of(document.text[start:end], lang)
+            if start
+            else opening_terms(f"{document.title}\n{document.text[:end]}", lang)
             for document, own in zip(documents, spans, strict=True)
             for start, end in own
         ]

@@ -7,11 +7,11 @@ from functools import cached_property
 
 from crosslex.arrays import Array
 from crosslex.documents import Document
-from crosslex.text.terms import terms_of, words_of
+from crosslex.text.terms import opening_terms, words_of
 
 MOST_DOCUMENTS = 20_000  # a language, unless the settings ask for more
-MOST_CHARACTERS = 40_000_000  # likewise
-CHARACTERS_A_DOCUMENT = 100_000
+MOST_CHARACTERS = 20_000_000  # likewise
+CHARACTERS_A_DOCUMENT = 50_000
 FEWEST_DOCUMENTS = 1000
 
 
@@ -39,7 +39,7 @@ class Sample:
 
     @cached_property
     def terms(self) -> list[Array]:
-        return [terms_of(text, self.lang) for text in self.texts]
+        return [opening_terms(text, self.lang) for text in self.texts]
 
     def spellings(self, terms: set[int], characters: int) -> dict[int, str]:
         """A common spelling of each of these terms, which occur in the first `characters` of some text."""
