@@ -13,6 +13,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -25,9 +26,9 @@ from crosslex.stores.cluster.address import Address
 from crosslex.stores.cluster.clients import connect
 from crosslex.stores.cluster.connection import Connection, lines
 from crosslex.text.passages import passage_spans
-from indexes.local_cluster import throwaway
+from indexes.local_cluster import Node, throwaway
 
-QUERIES, WARM_UP = 100, 3  # of each length; rounds of them before the timed one
+QUERIES = 100  # of each length
 
 
 def large() -> list[Document]:
@@ -40,7 +41,7 @@ COLLECTIONS = {"acquis4": acquis4, "eurlex": eurlex, "large": large}
 
 def connection_to(server: str) -> Connection:
     address = Address.parse(f"{server}/benchmark")
-    return Connection(address, connect(address), 60)
+    return Connection(address, connect(address), 600)
 
 
 def queries_from(documents: Sequence[Document]) -> dict[str, list[Document]]:
@@ -84,17 +85,22 @@ def more_like_this(connection: Connection, name: str, passages: bool, query: Doc
     return connection.search(name, body | ({"highlight": highlight} if passages else {}))
 
 
-def milliseconds(
-    systems: dict[str, Callable[[Document], object]], queries: Sequence[Document]
-) -> dict[str, str]:
-    """The systems take turns, so that they share whatever else the machine does."""
-    times: dict[str, list[float]] = {name: [] for name in systems}
-    for query in queries:
-        for name, search in systems.items():
-            start = time.perf_counter()
-            search(query)
-            times[name].append(1000 * (time.perf_counter() - start))
-    return {name: "{:.1f} / {:.1f}".format(*np.percentile(own, [50, 95])) for name, own in times.items()}
+def processor_seconds(node: Node) -> float:
+    """Of this process and of the server's own threads, which leaves out its compiler. Linux only."""
+    total = time.process_time()
+    for thread in Path(f"/proc/{node.process()}/task").iterdir():
+        with suppress(OSError):
+            if (thread / "comm").read_text().startswith("opensearch"):
+                total += int((thread / "schedstat").read_text().split()[0]) / 1e9
+    return total
+
+
+def measured(node: Node, step: Callable[[], object]) -> tuple[float, float]:
+    """Seconds by the clock, and of processor time less what reading that takes."""
+    empty, before = processor_seconds(node), processor_seconds(node)
+    start = time.perf_counter()
+    step()
+    return time.perf_counter() - start, processor_seconds(node) - before - (before - empty)
 
 
 def agreement(folder: Index, cluster: Index, queries: Sequence[Document]) -> str:
@@ -107,45 +113,54 @@ def agreement(folder: Index, cluster: Index, queries: Sequence[Document]) -> str
     return f"top-ten overlap {shared / wanted:.1%}, same passage {same_passage / shared:.1%}"
 
 
-def seconds_for(step: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    step()
-    return time.perf_counter() - start
+def passages_in(documents: Sequence[Document]) -> int:
+    return sum(count for one in documents if (count := len(passage_spans(one.text))) > 1)
 
 
-def compare_loading(server: str, name: str, documents: Sequence[Document], folder: Index) -> None:
-    connection, characters = connection_to(server), sum(len(one.text) for one in documents)
-    passages = sum(count for one in documents if (count := len(passage_spans(one.text))) > 1)
-    print(f"{name}: {len(documents):,} documents, {passages:,} passages, {characters:,} characters")
+def compare(node: Node, name: str, documents: Sequence[Document], folder: Index) -> None:
+    connection, characters = connection_to(node.url), sum(len(one.text) for one in documents)
+    print(
+        f"{name}: {len(documents):,} documents, {passages_in(documents):,} passages, {characters:,} characters"
+    )
+    words = f"{name}-words"
     loads = {
-        name: partial(folder.copy, f"{server}/{name}"),
-        f"{name}-words": partial(load_for_more_like_this, connection, f"{name}-words", documents),
+        name: partial(folder.copy, f"{node.url}/{name}"),
+        words: partial(load_for_more_like_this, connection, words, documents),
     }
     for index, load in loads.items():
-        seconds = seconds_for(load)
-        connection.request("POST", f"{index}/_flush")
-        size = connection.request("GET", f"{index}/_stats/store")["_all"]["primaries"]["store"][
-            "size_in_bytes"
-        ]
-        print(
-            f"  load {index}: {len(documents) / seconds:,.0f} documents/s, {characters / seconds:,.0f} characters/s, "
-            f"{size / len(documents):,.0f} bytes a document, {size / characters:.2f} a character"
-        )
+        seconds, processor = measured(node, load)
+        print(f"  load {index}: {seconds:.1f} s by the clock, {processor:.1f} s of processor", flush=True)
 
-
-def compare_searching(server: str, name: str, documents: Sequence[Document], folder: Index) -> None:
-    cluster, peer = Index(f"{server}/{name}"), partial(more_like_this, connection_to(server), f"{name}-words")
-    systems = {
+    cluster = Index(f"{node.url}/{name}")
+    systems: dict[str, Callable[[Document], object]] = {
         "crosslex": lambda query: list(cluster.search_many([query])),
-        "crosslex in one language": lambda query: list(cluster.search_many([query], languages=query.lang)),
-        "more_like_this": partial(peer, False),
-        "more_like_this with passages": partial(peer, True),
+        "more_like_this": partial(more_like_this, connection, words, False),
+        "more_like_this with passages": partial(more_like_this, connection, words, True),
     }
     for length, queries in queries_from(documents).items():
-        for _ in range(WARM_UP):
-            milliseconds(systems, queries[: QUERIES // 3])
-        print(f"  {length}: {agreement(folder, cluster, queries)}; ms, median / 95th:")
-        print(f"    {milliseconds(systems, queries)}", flush=True)
+        print(f"  {length}: {agreement(folder, cluster, queries)}")  # which also warms the server up
+        for query in queries:
+            more_like_this(connection, words, True, query)
+        # The systems take turns, so that they share whatever else the machine does.
+        times = np.array(
+            [[measured(node, partial(run, query)) for run in systems.values()] for query in queries]
+        )
+        for system, median, tail in zip(systems, *1000 * np.percentile(times, [50, 95], axis=0), strict=True):
+            clock, processor = (f"{median[kind]:.0f} / {tail[kind]:.0f}" for kind in (0, 1))
+            print(
+                f"    {system}: median / 95th {clock} ms by the clock, {processor} of processor", flush=True
+            )
+
+    for index in loads:
+        as_loaded = size_of(connection, index)
+        connection.request("POST", f"{index}/_forcemerge", max_num_segments="1")
+        print(f"  size of {index}: {as_loaded:,} bytes as loaded, {size_of(connection, index):,} once merged")
+
+
+def size_of(connection: Connection, index: str) -> int:
+    connection.request("POST", f"{index}/_flush")
+    connection.refresh(index)
+    return connection.request("GET", f"{index}/_stats/store")["_all"]["primaries"]["store"]["size_in_bytes"]
 
 
 def failover() -> None:
@@ -186,7 +201,7 @@ def failover() -> None:
         records = connection.request("POST", "failover/_count", {"query": {"exists": {"field": "entry"}}})[
             "count"
         ]
-        due = sum(1 + (count if (count := len(passage_spans(one.text))) > 1 else 0) for one in acknowledged)
+        due = len(acknowledged) + passages_in(acknowledged)
         print(
             f"  {nodes} node left: {len(acknowledged):,} acknowledged, {index.info().documents:,} stored, "
             f"{lost} lost; {records:,} of {due:,} entries"
@@ -201,9 +216,7 @@ def main() -> None:
         with throwaway(heap="1g") as (node,), tempfile.TemporaryDirectory() as scratch:
             for name in names:
                 documents = COLLECTIONS[name]()
-                folder = Index.build(documents, Path(scratch) / name)
-                compare_loading(node.url, name, documents, folder)
-                compare_searching(node.url, name, documents, folder)
+                compare(node, name, documents, Index.build(documents, Path(scratch) / name))
     if "failover" in parts:
         failover()
 

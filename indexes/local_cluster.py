@@ -118,13 +118,18 @@ class Node:
                 extra_groups=[] if ACCOUNT else None,
             )
         (self.folder / "logs" / "pid").write_text(str(server.pid))
+        try:
+            self._await(server)
+        except BaseException:
+            server.kill()
+            raise
+
+    def _await(self, server: subprocess.Popen[bytes]) -> None:
         deadline = time.monotonic() + STARTS_WITHIN
         while not self._is_ready():
             if server.poll() is not None or time.monotonic() > deadline:
-                server.kill()
-                sys.exit(
-                    f"{(self.folder / 'output.log').read_text()[-3000:]}\nError: OpenSearch did not start."
-                )
+                output = (self.folder / "output.log").read_text()
+                sys.exit(f"{output[-3000:]}\nError: OpenSearch did not start.")
             time.sleep(0.25)
 
     def _prepare(self) -> None:
@@ -188,10 +193,11 @@ def main() -> int:
     parser.add_argument("command", nargs="*")
     parser.add_argument("--port", type=int, default=9200, help="for 'up'; 0 is any free one")
     parser.add_argument("--heap", default="1g")
-    arguments, node = parser.parse_intermixed_args(), Node(HOME / "node")
+    arguments, node = parser.parse_args(), Node(HOME / "node")
     if (arguments.action == "run") != bool(arguments.command):
         parser.error("'run' takes a command, and the others none")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that a throwaway cluster is stopped
+    os.umask(0o022)  # the server's account must read its files
     if arguments.action == "run":
         with throwaway(heap=arguments.heap) as (node,):
             return subprocess.call(arguments.command, env={**os.environ, "CROSSLEX_TEST_CLUSTER": node.url})

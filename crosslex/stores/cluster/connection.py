@@ -15,7 +15,6 @@ Json = dict[str, Any]
 
 BULK_BYTES = 4_000_000
 SCROLL_LIFE = "30m"  # between pages
-_PASSING = {429, 502, 503, 504}  # statuses that waiting may cure
 
 
 class RefusedError(StoreError):
@@ -23,6 +22,7 @@ class RefusedError(StoreError):
         error = error if isinstance(error, dict) else {}
         error = (error.get("root_cause") or [error])[0]
         self.status, self.kind = status, error.get("type", "")
+        self.may_pass = status in (429, 502, 503, 504) or self.kind.startswith("node_")
         # The server's own words on credentials are left out, as they may quote them.
         if status in (401, 403) and self.kind != "cluster_block_exception":
             super().__init__(access_fault(address, status))
@@ -53,7 +53,7 @@ class Connection:
             if status == 200 and isinstance(reply, dict):
                 return reply
             fault = RefusedError(self.address, status, isinstance(reply, dict) and reply.get("error"))
-            if status not in _PASSING:
+            if not fault.may_pass:
                 break
         raise fault
 
@@ -75,7 +75,7 @@ class Connection:
             replies = self.request("POST", f"{index}/_msearch", content)["responses"]
             if not (fault := next(filter(None, map(self._fault_in, replies)), None)):
                 return replies
-            if fault.status not in _PASSING:
+            if not fault.may_pass:
                 break
         assert fault
         raise fault
@@ -132,7 +132,7 @@ class Connection:
                     lost.add(outcome["_id"])
                 elif "error" in outcome:
                     fault = RefusedError(self.address, outcome["status"], outcome["error"])
-                    if fault.status not in _PASSING and not fault.kind.startswith("node_"):
+                    if not fault.may_pass:
                         raise fault
                     again.append(action)
             if not (actions := again):

@@ -14,6 +14,7 @@ from crosslex.stores.cluster.records import FEATURE_SCALE, VECTOR_SCALE, facet_t
 
 # How many times a probe's limit the hierarchy passes on to the vectors, on each shard.
 JACCARD_SURPLUS = {Candidates.auto: 20, Candidates.postings: 10}
+MANY_DOCUMENTS = 5000  # in a language
 PASSAGES_AN_ACT = 6
 _ZERO, _SCALE = 1100, 900  # a query's vector travels as characters of two bytes
 
@@ -30,10 +31,11 @@ def with_ids(ids: Iterable[str]) -> Json:
     return {"ids": {"values": list(ids)}}
 
 
-def candidates(probe: Probe, filters: Filters) -> list[Json]:
+def candidates(probe: Probe, filters: Filters, documents: int) -> list[Json]:
     """One search for the nearest entries, and one for those with most of the strongest features."""
     conditions = _conditions(filters)
-    searches = [_nearest(probe, [{"term": {"kind": kind_of(probe.part)}}, *conditions])]
+    is_crowded = not filters and (probe.part.passages or documents > MANY_DOCUMENTS)
+    searches = [_nearest(probe, [{"term": {"kind": kind_of(probe.part)}}, *conditions], is_crowded)]
     if clauses := _by_features(probe):
         query = {"bool": {"should": clauses, "filter": conditions, "minimum_should_match": 1}}
         searches.append(fetching(query, probe.limit, "entry"))
@@ -65,11 +67,13 @@ def _conditions(filters: Filters) -> list[Json]:
     return conditions
 
 
-def _nearest(probe: Probe, conditions: list[Json]) -> Json:
+def _nearest(probe: Probe, conditions: list[Json], is_crowded: bool) -> Json:
     if probe.rerank and probe.method not in JACCARD_SURPLUS:
         return fetching(_scored({"bool": {"filter": conditions}}, _cosine(probe)), probe.limit, "entry")
     codes = list(map(str, probe.hierarchy.ids.tolist()))
-    sharing = [{"terms": {f"level_{level}": codes}} for level in range(probe.levels)]
+    # Among many entries, enough have one of the query's anchors as their very nearest.
+    levels = 1 if is_crowded and probe.rerank and probe.method == Candidates.auto else probe.levels
+    sharing = [{"terms": {f"level_{level}": codes}} for level in range(levels)]
     selected = {"bool": {"filter": [*conditions, {"bool": {"should": sharing}}]}}
     search = fetching(_scored(selected, _jaccard(probe)), probe.limit, "entry")
     if probe.rerank:

@@ -113,7 +113,9 @@ class ClusterView:
 
     def candidates(self, probes: Sequence[Probe], filters: Filters) -> list[list[Entries]]:
         self._probes = {probe.part: probe for probe in probes}
-        searches = [queries.candidates(probe, filters) for probe in probes]
+        searches = [
+            queries.candidates(probe, filters, self.state.counts.get(probe.part.lang, 0)) for probe in probes
+        ]
         replies = iter(self.generation.search(*(search for own in searches for search in own)))
         found: dict[Part, list[Entries]] = {probe.part: [] for probe in probes}
         passages = {}
