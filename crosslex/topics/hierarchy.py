@@ -77,6 +77,11 @@ def as_rows(hierarchies: Iterable[Levels]) -> Rows:
     )
 
 
+def top_levels(hierarchies: Rows) -> Rows:
+    kept = np.flatnonzero(hierarchies.values == 0)
+    return Rows(kept.searchsorted(hierarchies.bounds), hierarchies.ids[kept], hierarchies.values[kept])
+
+
 def level_sizes(rows: Array, first_levels: Array, count: int, levels: int) -> Array:
     """How many codes each of `count` rows has at each level, given each code's row and first level."""
     entering = np.bincount(rows.astype(np.int64) * levels + first_levels, minlength=count * levels)

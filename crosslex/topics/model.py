@@ -14,7 +14,7 @@ from crosslex.text.passages import passage_spans
 from crosslex.text.terms import opening_terms, terms_of
 from crosslex.topics.alignment import ANCHOR_LEVELS, Alignment, anchor_levels, topic_synsets
 from crosslex.topics.geometry import nearest_centres
-from crosslex.topics.hierarchy import HASHINGS, Levels, as_rows
+from crosslex.topics.hierarchy import HASHINGS, Levels, as_rows, top_levels
 from crosslex.topics.space import Batch, Space
 
 DENSE_SHARE = 0.5  # of a score; the cosine in concept space has the rest
@@ -72,8 +72,10 @@ class Model:
                 vectors,
                 profiles[:, :0].copy(),
                 batch.features(bags),
-                # The paper's models hash whole documents only.
-                self._nearest_anchors(vectors) if self.is_anchored else hierarchies.take(owners[rows]),
+                # The paper's models hash whole documents only, and in `lda` the lower levels are large.
+                self._nearest_anchors(vectors)
+                if self.is_anchored
+                else top_levels(hierarchies).take(owners[rows]),
             )
         return entries
 
