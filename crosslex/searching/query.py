@@ -90,7 +90,9 @@ def language_of(text: str, model: Model, counts: Mapping[str, int]) -> str:
         if lang not in counts:
             return 0
         known: Array = find(model.space.vocabulary(lang).terms, terms_of(text[:2000], lang)) >= 0
-        return 0.9 * known.sum() / max(len(known), 1) + 0.1 * counts[lang] / sum(counts.values())
+        # "de la" is Spanish stop words, not two English abbreviations; but "war" alone is not German.
+        share = known.mean() if len(known) else 1.5 if len(text.split(maxsplit=1)) > 1 else 0.7
+        return 0.9 * float(share) + 0.1 * counts[lang] / sum(counts.values())
 
     return guess_language(text, familiarity)
 

@@ -16,9 +16,9 @@ from crosslex.topics.model import DENSE_SHARE
 
 FEWEST_CANDIDATES = 50  # a part
 STRONGEST_FEATURES = 32
-KEYWORD_DENSE_SHARE, CLAUSE_DENSE_SHARE = 0.15, 0.05
+KEYWORD_DENSE_SHARE, CLAUSE_DENSE_SHARE = 0.3, 0.1
 KEYWORD_PASSAGE_SHARE, CLAUSE_PASSAGE_SHARE = 0.5, 0.9
-TYPICALITY, SHARED_LABELS = 0.2, 0.3
+TYPICALITY, SHARED_LABELS = 0.2, 0.2
 
 # A plug-in's re-ranker: given the query, a part, some of its entries and their scores, it returns new scores.
 Reranker = Callable[[Query, Part, Entries, Array], Array]
@@ -77,9 +77,14 @@ def rank_entries(query: Query, request: Request, found: Mapping[Part, Entries]) 
 def similarities(query: Query, lang: str, entries: Entries) -> Array:
     """From 0 to 1. Nothing is similar that shares no concept with the query."""
     cosines = query.cosines(lang, entries.features)
-    dense_share = _between(query, KEYWORD_DENSE_SHARE, CLAUSE_DENSE_SHARE, DENSE_SHARE)
-    mixed = dense_share * (entries.vectors * query.vector).sum(axis=1).clip(0) + (1 - dense_share) * cosines
-    return np.where(cosines > 0, mixed.clip(0, 1), 0)
+    dense = (entries.vectors * query.vector).sum(axis=1).clip(0)
+    share = _between(query, KEYWORD_DENSE_SHARE, CLAUSE_DENSE_SHARE, DENSE_SHARE)
+    return ((1 - share) * cosines + share * dense * _backing(query, cosines)).clip(0, 1)
+
+
+def _backing(query: Query, scores: Array) -> Array:
+    """How far evidence beyond the words may count. A few words make a shaky vector, so it only scales them."""
+    return (scores > 0) * (query.wholeness + (1 - query.wholeness) * np.minimum(1, 2.5 * scores))
 
 
 def _scores(query: Query, request: Request, part: Part, entries: Entries) -> Array:
@@ -91,7 +96,11 @@ def _scores(query: Query, request: Request, part: Part, entries: Entries) -> Arr
         # unrelated act nor put another before the query's own text.
         prior = TYPICALITY * query.wholeness * entries.profiles[:, 0]
         prior += SHARED_LABELS * (entries.profiles[:, 1:] * query.profile[1:]).sum(axis=1)
-        scores += prior.clip(-0.3, 0.3) * np.minimum(1, 3 * np.minimum(3 * scores, 1 - scores))
+        scores += (
+            prior.clip(-0.3, 0.3)
+            * _backing(query, scores)
+            * np.minimum(1, 3 * np.minimum(3 * scores, 1 - scores))
+        )
     scores = scores.clip(0, 1) ** query.model.exponents.get(query.lang, {}).get(part.lang, 1)
     for reranker in request.rerankers:
         scores = reranker(query, part, entries, scores)

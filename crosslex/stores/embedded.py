@@ -1,5 +1,6 @@
 """The embedded store: a folder with one SQLite database and memory-mapped arrays."""
 
+import errno
 import os
 import re
 import sqlite3
@@ -14,6 +15,7 @@ from crosslex.stores.folder_change import ARRAYS_SUFFIX, FolderChange
 
 DATABASE, LOCK = "crosslex.sqlite", "crosslex.lock"
 WRITER_WAITS = 10  # seconds
+_DISK_FAULTS = errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS
 _APPLICATION_ID = int.from_bytes(b"xlex")
 _ARRAYS_FILE = re.compile(rf"(model|segment)-[0-9a-f]{{16}}{re.escape(ARRAYS_SUFFIX)}")
 
@@ -191,7 +193,9 @@ class EmbeddedStore:
     def _explaining_errors(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, OSError) as error:
+            if isinstance(error, OSError) and error.errno not in _DISK_FAULTS:
+                raise
             if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
                 raise StoreError(
                     f"The index in {self.location} is damaged ({error}); restore a copy, or index into a new folder."

@@ -42,10 +42,9 @@ class Segment:
     def of(cls, entries: Entries, levels: int) -> "Segment":
         centres, cell_bounds = entries.vectors[:0], bounds_of([])
         if len(entries) > SCANNED_WHOLE:
-            random, count = np.random.default_rng(0), len(entries) // CELL_SIZE
-            centres = cluster(
-                entries.vectors[random.permutation(len(entries))[: 24 * count]], count, 5, random
-            )
+            count = len(entries) // CELL_SIZE
+            sample = entries.vectors[np.random.default_rng(0).permutation(len(entries))[: 24 * count]]
+            centres = cluster(sample, sample[:count], 5)
             cells = nearest_centres(entries.vectors, centres, 1)[:, 0].astype(np.int32)
             entries, cell_bounds = (
                 entries.take(stable_order(cells)),

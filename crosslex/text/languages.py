@@ -18,7 +18,7 @@ class Language:
     respellings: tuple[tuple[str, str], ...] = ()
     content_words: tuple[str, ...] = ()  # NLTK's stop words that carry meaning in law
     cognates: tuple[str, ...] = ()  # wordnets that lend their synsets to stems which its own lacks
-    compounds: bool = False  # whether it writes compounds as one word
+    compound_endings: tuple[str, ...] = ()  # what may follow a part, if it writes compounds as one word
 
 
 LANGUAGES = {
@@ -55,7 +55,12 @@ LANGUAGES = {
         ),
         cognates=("glg", "spa"),
     ),
-    "de": Language("german", "deu", aliases=("ger", "deutsch"), compounds=True),
+    "de": Language(
+        "german",
+        "deu",
+        aliases=("ger", "deutsch"),
+        compound_endings=("", "s", "n", "e", "en", "es", "er", "se"),
+    ),
 }
 
 _SPELLINGS = {

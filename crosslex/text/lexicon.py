@@ -1,13 +1,12 @@
 """The shipped tables: stems to WordNet 3.0 synsets, and stop words."""
 
 import gzip
+from bisect import bisect_left
 from functools import cache
 from pathlib import Path
 
-import numpy as np
-
 from crosslex.arrays import Array, map_file, unpack
-from crosslex.ragged import Table, find
+from crosslex.ragged import Table
 from crosslex.text.stems import fold, spelling_concept, stemmer
 
 FOLDER = Path(__file__).parent / "lexicons"
@@ -21,7 +20,7 @@ class Lexicon:
         self.lang = lang
         self.version: str = notes["version"]
         self.senses = Table(arrays["stems"], arrays["bounds"], arrays["synsets"])
-        self._lemmas = arrays["lemmas"]
+        self._lemmas = arrays["lemmas"].data
         self._stop_words = frozenset(notes["stop_words"]) | frozenset(map(fold, notes["stop_words"]))
 
     def is_stop_word(self, word: str) -> bool:
@@ -29,7 +28,9 @@ class Lexicon:
         return word.lower() in self._stop_words
 
     def is_lemma(self, word: str) -> bool:
-        return bool(find(self._lemmas, np.array([spelling_concept(fold(word))], np.int32))[0] >= 0)
+        key = spelling_concept(fold(word))
+        position = bisect_left(self._lemmas, key)
+        return position < len(self._lemmas) and self._lemmas[position] == key
 
     def synsets(self, word: str) -> Array:
         """The synsets of all lemmas that share the word's stem."""

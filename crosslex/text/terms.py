@@ -107,7 +107,7 @@ class _TokenTerms(dict[bytes, bytes]):
 
     def __init__(self, lang: str) -> None:
         self._lexicon, self._stem = lexicon(lang), stemmer(lang)
-        self._has_compounds = LANGUAGES[lang].compounds
+        self._endings = LANGUAGES[lang].compound_endings
 
     def __missing__(self, token: bytes) -> bytes:
         if len(self) > _REMEMBERED_TOKENS:
@@ -125,7 +125,7 @@ class _TokenTerms(dict[bytes, bytes]):
             return []
         word = fold(word)
         if word.isalpha():
-            parts = self._compound_parts(word) if self._has_compounds else []
+            parts = self._compound_parts(word) if self._endings else []
             return [self._word_term(part) for part in (word, *parts)]
         if numeral := _NUMERAL.fullmatch(word):
             numbers = [part.lstrip("0") for part in re.split(r"\W", numeral[1])]
@@ -137,20 +137,28 @@ class _TokenTerms(dict[bytes, bytes]):
         return spelling_concept(f"{stem[:PREFIX_LETTERS]}-") << FAMILY_SHIFT | spelling_concept(stem)
 
     def _compound_parts(self, word: str) -> list[str]:
-        """For a word that the lexicon lacks: its longest known ending, and the parts of the rest."""
+        """The parts of a word that the lexicon lacks, cut where most of it is lemmas."""
         if len(word) < 2 * _SHORTEST_COMPOUND_PART or len(self._lexicon.synsets(word)):
             return []
         cuts = range(_SHORTEST_COMPOUND_PART, len(word) - _SHORTEST_COMPOUND_PART + 1)
-        endings = [cut for cut in cuts if len(self._lexicon.synsets(word[cut:]))]
-        for cut in endings:
-            # A linking s belongs to neither part, as in Kündigung-s-frist.
-            for start in word[:cut], word[:cut].removesuffix("s"):
-                if len(self._lexicon.synsets(start)):
-                    return [start, word[cut:]]
-        if endings and len(word) - endings[0] > _SHORTEST_COMPOUND_PART:
-            start = word[: endings[0]]
-            return [*(self._compound_parts(start) or [start]), word[endings[0] :]]
-        return []
+        splits = [(cut, self._lemma(word[:cut]), self._lemma(word[cut:])) for cut in cuts]
+        cut, head, tail = max(splits, key=lambda split: len(split[1] + split[2]))
+        if len(head + tail) <= _SHORTEST_COMPOUND_PART:  # so short a lemma is found by chance
+            return []
+        sides = (word[:cut], head), (word[cut:], tail)
+        return [
+            part
+            for side, lemma in sides
+            for part in ([lemma] if lemma else self._compound_parts(side) or [side])
+        ]
+
+    def _lemma(self, part: str) -> str:
+        """A part without its linking letters or ending, as in Kündigung-s-frist-en; empty if it is no lemma."""
+        forms = (part.removesuffix(ending) for ending in self._endings if part.endswith(ending))
+        return next(
+            (form for form in forms if len(form) >= _SHORTEST_COMPOUND_PART and self._lexicon.is_lemma(form)),
+            "",
+        )
 
 
 @cache

@@ -13,7 +13,7 @@ from crosslex.settings import ModelName, Settings
 from crosslex.text.lexicon import lexicon, part_of_speech
 from crosslex.text.terms import SPELLING_MASK
 from crosslex.thesaurus import Thesaurus
-from crosslex.topics.geometry import cluster, nearest_centres
+from crosslex.topics.geometry import cluster, nearest_centres, spread_out
 from crosslex.topics.gibbs import Plan, Topics
 from crosslex.topics.learning import Learned
 from crosslex.topics.sample import Sample
@@ -60,12 +60,14 @@ def anchored(training: Training) -> Alignment:
     count = settings.topics or min(
         MOST_ANCHORS, round(3 * training.documents**0.5), max(len(vectors) // 8, 3)
     )
-    anchors = cluster(vectors, count, 15, training.random)
+    anchors = cluster(vectors, spread_out(vectors, count, training.random), 15)
     nearest = nearest_centres(vectors, anchors, int((anchor_levels(len(anchors)) <= 1).sum()))
+    closeness = np.take_along_axis(vectors @ anchors.T, nearest, axis=1)
+    near = [own[close >= close[0] / 2].tolist() for own, close in zip(nearest, closeness, strict=True)]
     plans = []
     for sample in training.samples:
-        labels = nearest[training.learned.rows[sample.lang]][: settings.sample or 4 * len(anchors) + 100]
-        plans.append(Plan(sample, len(labels), 200, len(anchors), settings.sweeps or 30, labels.tolist()))
+        labels = near[training.learned.rows[sample.lang]][: settings.sample or 4 * len(anchors) + 100]
+        plans.append(Plan(sample, len(labels), 200, len(anchors), settings.sweeps or 30, labels))
     return Alignment(training.train(plans), anchors=anchors)
 
 

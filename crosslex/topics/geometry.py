@@ -43,9 +43,17 @@ def nearest_centres(vectors: Array, centres: Array, count: int) -> Array:
     return np.concatenate([best_columns(chunk @ centres.T, count) for chunk in chunks])
 
 
-def cluster(vectors: Array, count: int, rounds: int, random: np.random.Generator) -> Array:
-    """At most `count` unit centres, by spherical k-means."""
-    centres = vectors[random.permutation(len(vectors))[:count]]
+def spread_out(vectors: Array, count: int, random: np.random.Generator) -> Array:
+    """Some of the vectors, each drawn the more likely the further it is from those before, as in k-means++."""
+    chosen, closeness = [], np.zeros(len(vectors))
+    while len(chosen) < count and (chances := (1 - closeness).clip(0) ** 4).sum() > TINY:
+        chosen.append(random.choice(len(vectors), p=chances / chances.sum()))
+        closeness = np.maximum(closeness, vectors @ vectors[chosen[-1]])
+    return vectors[chosen]
+
+
+def cluster(vectors: Array, centres: Array, rounds: int) -> Array:
+    """Spherical k-means from these centres. One that is left without members is dropped."""
     for _ in range(rounds):
         cells = nearest_centres(vectors, centres, 1)[:, 0]
         members = np.ones(len(vectors), np.float32), (cells, np.arange(len(vectors)))

@@ -64,7 +64,7 @@ class Model:
 
         owners = row_numbers(first_pieces)
         if len(rows := np.flatnonzero(np.diff(first_pieces)[owners] > 1)):
-            bags = batch.bags(zoned=False)[0][rows]
+            bags = batch.passage_bags()[rows]
             vectors, profiles = batch.project(bags)
             entries[Part(lang, True)] = Entries(
                 acts[owners[rows]],

@@ -36,6 +36,7 @@ RARITY_POWER = 0.8
 NUMBER_WEIGHT, CITATION_WEIGHT = 0.3, 0.8
 # A language's own counts outweigh what its concepts suggest once it has this many documents.
 TRUSTED_DOCUMENTS = 10
+OVERLAP = 1.07  # how much longer a passage is in concept space than if its terms shared no concept
 TINY = 1e-9
 
 
@@ -104,12 +105,26 @@ class Batch:
         """Whether the lexicon or the vocabulary has any of the terms."""
         return bool((self.concepts[:1] < FIRST_SPELLING).any() or (self._known >= 0).any())
 
-    def bags(self, bounds: Array | None = None, zoned: bool = True) -> tuple[csr_array, csr_array]:
+    def bags(self, bounds: Array | None = None) -> tuple[csr_array, csr_array]:
         """Term weights and concept weights for each text, or each run of terms within `bounds`.
 
         They are scaled so that the concept weights have unit length.
         """
-        bounds = self.bounds if bounds is None else bounds
+        terms = self._weighted(self.bounds if bounds is None else bounds, zoned=True)
+        concepts = terms @ self.expansion
+        lengths = _lengths(concepts.data, concepts.indptr)
+        for matrix in terms, concepts:
+            matrix.data /= lengths.repeat(np.diff(matrix.indptr))
+        return terms, concepts
+
+    def passage_bags(self) -> csr_array:
+        """Term weights without zones. Passages are many, so their length is estimated, not expanded."""
+        terms = self._weighted(self.bounds, zoned=False)
+        expanded = terms.data * _lengths(self.expansion.data, self.expansion.indptr)[terms.indices]
+        terms.data /= (OVERLAP * _lengths(expanded, terms.indptr)).repeat(np.diff(terms.indptr))
+        return terms
+
+    def _weighted(self, bounds: Array, zoned: bool) -> csr_array:
         width, rows = len(self.terms), row_numbers(bounds)
         cells = (rows * width + self._columns) << 2
         if zoned:
@@ -129,11 +144,7 @@ class Batch:
             bag[bag < np.partition(bag, -MOST_TERMS)[-MOST_TERMS]] = 0
         terms = csr_array((weights, columns, row_bounds), shape=(len(bounds) - 1, width))
         terms.eliminate_zeros()
-        concepts = terms @ self.expansion
-        lengths = _lengths(concepts.data, concepts.indptr)
-        for matrix in terms, concepts:
-            matrix.data /= lengths.repeat(np.diff(matrix.indptr))
-        return terms, concepts
+        return terms
 
     @cached_property
     def weights(self) -> Array:

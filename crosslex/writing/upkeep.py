@@ -1,12 +1,13 @@
 """Trains the model when it is due, and gives pending documents their entries."""
 
 import json
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
-from crosslex.documents import Progress
+from crosslex.documents import Document, Progress
 from crosslex.settings import Settings
 from crosslex.stores.attachments import SETTINGS, THESAURUS, WRITTEN, stored_settings, stored_thesaurus
 from crosslex.stores.base import Change, Heading, View
@@ -18,6 +19,10 @@ from crosslex.writing.intake import in_batches
 
 WELL_KNOWN_LANGUAGE = 1000  # documents
 LEAST_GROWTH = 20
+THREADS = 2  # splitting text holds the interpreter's lock for half of the work, so more would only wait
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def configure(change: Change, settings: Mapping[str, Any], thesaurus: Thesaurus | None) -> bool:
@@ -74,13 +79,28 @@ def encode_pending(change: Change, progress: Progress) -> None:
     if not (model := change.model()):
         return
     (total, documents), done = change.pending(), 0
-    for batch in in_batches(documents):
-        by_language = defaultdict(list)
-        for document in batch:
-            by_language[document.lang].append(document)
-        for group in by_language.values():
-            change.put_entries(group, model.encode(group))
-        progress("Indexing", done := done + len(batch), total)
+    groups = (group for batch in in_batches(documents) for group in _by_language(batch))
+    for group, entries in _in_threads(model.encode, groups):
+        change.put_entries(group, entries)
+        progress("Indexing", done := done + len(group), total)
+
+
+def _by_language(documents: list[Document]) -> list[list[Document]]:
+    groups = defaultdict(list)
+    for document in documents:
+        groups[document.lang].append(document)
+    return list(groups.values())
+
+
+def _in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[tuple[Item, Result]]:
+    """Each item with its result, in order. Unlike `Executor.map`, this reads only a few items ahead."""
+    with ThreadPoolExecutor(THREADS) as pool:
+        running: deque[tuple[Item, Future[Result]]] = deque()
+        for item in items:
+            running.append((item, pool.submit(work, item)))
+            if len(running) > THREADS:
+                yield running[0][0], running.popleft()[1].result()
+        yield from ((item, future.result()) for item, future in running)
 
 
 def copy_into(change: Change, view: View, progress: Progress) -> None:
