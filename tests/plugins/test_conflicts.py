@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import subprocess
 import sys
 
@@ -74,11 +75,12 @@ def test_headings_and_recitals_are_no_norms():
     assert [norm.text for norm in find_norms(document)] == [MAY]
 
 
-def test_list_items_are_read_with_their_lead_in():
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_list_items_are_read_with_their_lead_in(line_end):
     text = (
         "The Buyer shall not:\n  (a) resell the Goods;\n  (b) remove any label; or\n  (c) copy the design.\n"
     )
-    norms = find_norms(contract(text, MAY))
+    norms = find_norms(contract(text.replace("\n", line_end), MAY))
     assert [(norm.line, norm.modality, norm.party) for norm in norms[:3]] == [
         (line, "prohibition", "Buyer") for line in (2, 3, 4)
     ]
@@ -128,6 +130,12 @@ def test_a_clause_inside_a_norm_stays_there():
             "The Supplier must deliver the Goods to the warehouse in Bristol.",
             "value",
             "different place",
+        ),
+        (
+            "The Tenant shall pay the rent on the 1st day of each month.",
+            "The rent shall be paid on the fifteenth day of each month.",
+            "value",
+            "different date",
         ),
         (
             "The licence granted to the Buyer shall be exclusive.",
@@ -217,7 +225,7 @@ def test_positions_are_exact(text):
     assert [found.score for found in conflicts] == sorted((found.score for found in conflicts), reverse=True)
     for side in (side for found in conflicts for side in (found.a, found.b)):
         assert side.text == text[side.start : side.end]
-        assert side.line == text[: side.start].count("\n") + 1
+        assert side.line == len(re.split("\r\n|\r|\n", text[: side.start]))
         assert "".join(piece for piece, _ in side.pieces()).split() == side.text.split()
 
 

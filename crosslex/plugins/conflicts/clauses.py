@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from crosslex.plugins.conflicts.deontic import MODAL_PHRASE, read_directives
 from crosslex.plugins.conflicts.words import DETERMINERS, LINKS, SUBORDINATORS, WORD, plain, word_set
+from crosslex.plugins.segment import segment
 
 _OPENERS = DETERMINERS | word_set(
     """if unless when where once in on upon within after before during except notwithstanding subject
@@ -31,24 +32,25 @@ _LONGEST_PART = 1500
 class Clause:
     start: int
     end: int
+    line: int
     lead_in: str = ""  # `The Supplier shall not:`, for the items that follow it
 
 
 def split_clauses(text: str) -> list[Clause]:
-    from crosslex.plugins.segment import segment
-
+    text = re.sub(r"\r(?!\n)", "\n", text)
     sentences = _rejoined(text, segment(text, lang="en"))
     parties = _frequent_parties([plain(text[start:end]) for start, end in sentences])
     clauses: list[Clause] = []
-    lead_in = ""
+    lead_in, line, counted = "", 1, 0
     for start, end in (part for span in sentences for part in _parts(text, *span, parties)):
         sentence = plain(text[start:end])
+        line, counted = line + text.count("\n", counted, start), start
         if lead_in and _continues(sentence):
             if not clauses[-1].lead_in:
                 clauses.pop()  # the lead-in says nothing without its items
-            clauses.append(Clause(start, end, lead_in))
+            clauses.append(Clause(start, end, line, lead_in))
         else:
-            clauses.append(Clause(start, end))
+            clauses.append(Clause(start, end, line))
             lead_in = sentence if _LEAD_IN_END.search(sentence) and MODAL_PHRASE.search(sentence) else ""
     return clauses
 

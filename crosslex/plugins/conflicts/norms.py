@@ -45,13 +45,11 @@ def bag_of_words(sentence: str) -> dict[str, float]:
 
 
 def pick_norms(document: Document, clauses: list[Clause], classifier: Linear) -> Iterator[Norm]:
-    line, counted = 1, 0
     for clause in clauses:
         text = document.text[clause.start : clause.end]
         statement = _statement(clause.lead_in, text)
         if len(words(statement)) < _FEWEST_WORDS or classifier(bag_of_words(statement)) < _LOWEST_DECISION:
             continue
-        line, counted = line + document.text.count("\n", counted, clause.start), clause.start
         main = read_directives(statement)[0]
         yield Norm(
             text=text,
@@ -60,7 +58,7 @@ def pick_norms(document: Document, clauses: list[Clause], classifier: Linear) ->
             party=main.party,
             document=document.id,
             source=document.source,
-            line=line,
+            line=clause.line,
             start=clause.start,
             end=clause.end,
         )

@@ -46,7 +46,7 @@ class Reading:
 
     @classmethod
     def of(cls, statement: str) -> "Reading":
-        text = without_numbering(statement)
+        text = without_numbering(statement).rstrip(".;, ")
         rest, values = take_values(MODAL_PHRASE.sub(" ", text))
         stems, tokens = content_stems(rest), words(text)
         acts = []

@@ -11,6 +11,9 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _NUMBERS = {word: n for n, word in enumerate(_SMALL.split())} | {
     word: 10 * n for n, word in enumerate(_TENS.split(), 2)
 }
+_ORDINAL_WORDS = """last first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
+    thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
+_ORDINALS = _ORDINAL_WORDS.split()
 _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _NUMERAL = "|".join([*_NUMBERS, *_SCALES])
 _DAYS = {"hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 360}
@@ -20,6 +23,7 @@ _AMOUNT = rf"(?:\d+(?:[.,]\d+)*|(?:{_NUMERAL})\b)(?:[\s-]+(?:{_NUMERAL})\b){{0,8
 _VALUE = re.compile(
     rf"""\b(?P<day>\d\d?)(?:st|nd|rd|th)?\s(?:of\s)?(?P<month>{_MONTH})\b
     | \b(?P<month_first>(?!may\s\D)(?:{_MONTH}))\b(?:\s(?P<day_second>\d\d?)(?:st|nd|rd|th)?\b)?
+    | \b(?P<nth>\d\d?(?:st|nd|rd|th)|{"|".join(_ORDINALS)})(?=\s(?:business\s)?day\sof\b)
     | \b(?P<frequency>{"|".join(_FREQUENCIES)})(?:ly)?\b
     | (?P<currency>[$€£]\s?|\b(?:usd|eur|gbp)\s?)?(?<!\w)(?P<amount>{_AMOUNT})(?:st|nd|rd|th)?
       (?P<spelled>\s(?:percent|dollars))?(?:\s?\((?P<repeated>[$€£]?[\d.,]+%?)\))?[\s-]?
@@ -53,6 +57,8 @@ def _read_value(match: re.Match[str]) -> tuple[str, float | str]:
     found = {name: (text or "").lower() for name, text in match.groupdict().items()}
     if month := found["month"] or found["month_first"]:
         return "date", f"{month[:3]} {int(found['day'] or found['day_second'] or 0)}"
+    if nth := found["nth"]:
+        return "date", _ORDINALS.index(nth) if nth in _ORDINALS else int(nth[:-2])
     if found["frequency"]:
         return "frequency", _FREQUENCIES[found["frequency"]]
     amount = _read_number(found["repeated"] or found["amount"])
