@@ -158,7 +158,7 @@ def accuracy() -> None:
     import nupunkt
     import pysbd
 
-    nupunkt.sent_tokenize("Load the model.")
+    punkt: Any = nupunkt.sent_tokenize
     row(
         "",
         "Sentences",
@@ -177,7 +177,7 @@ def accuracy() -> None:
         rules.segment("Compile the patterns. Now.")
         our_f1, our_speed = timed(documents, ours.spans)
         their_f1, their_speed = timed(documents, partial(located, rules.segment))
-        others = replace(ours, doubt=0).spans, partial(located, nupunkt.sent_tokenize)
+        others = replace(ours, doubt=0).spans, partial(located, punkt)
         row(
             lang,
             sum(len(document.ends) for document in documents),
@@ -239,7 +239,7 @@ def layouts() -> None:
 
 
 def network_alone() -> None:
-    """The published method: a perceptron on the embedding of every candidate, with no surface features."""
+    """A perceptron on the embedding of every candidate, with no surface features."""
     # A weight this large drowns the surface networks' verdict.
     alone = replace(Segmenter.load(), doubt=np.inf, weight=1e9)
     row("", "F1", "Characters/s")
@@ -250,14 +250,14 @@ def network_alone() -> None:
 
 def memory() -> None:
     """Peak allocation while streaming the spans of the longest act, beyond the model and the text."""
-    act = max((record["text"] for record in records("eurlex/en.jsonl.xz", test=None)), key=len)
+    act = max((record["text"] for record in records("eurlex/fr.jsonl.xz", test=None)), key=len)
     row("Characters", "Sentences", "Seconds", "Peak MB")
     for text in act[: len(act) // 10], act:
         segmenter, began = Segmenter.load(), time.process_time()
-        sentences = sum(1 for _ in segmenter.spans(text, "en"))
+        sentences = sum(1 for _ in segmenter.spans(text, "fr"))
         seconds, segmenter = time.process_time() - began, Segmenter.load()
         tracemalloc.start()
-        sum(1 for _ in segmenter.spans(text, "en"))
+        sum(1 for _ in segmenter.spans(text, "fr"))
         row(f"{len(text):,}", sentences, seconds, f"{tracemalloc.get_traced_memory()[1] / 1e6:.1f}")
         tracemalloc.stop()
 

@@ -216,8 +216,5 @@ def _print_figures(figures: dict[str, float], format: Format) -> None:
     if format is Format.jsonl:
         print_jsonl(figures)
     else:
-        shown = {
-            name: f"{value:,}" if isinstance(value, int) else f"{value:.4g}"
-            for name, value in figures.items()
-        }
-        print_table(["", ""], [(name.replace("_", " "), value) for name, value in shown.items()])
+        rows = [(name.replace("_", " "), f"{round(value, 4):,}") for name, value in figures.items()]
+        print_table(["", ""], rows)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 _LOOKALIKES = str.maketrans("“”„«»‘’‚–—‑°ª●·▪◦123456789", '"""""' + "'''---ºº••••" + "0" * 9)
-_ORDINARY = re.compile("(?![ivx]+$)[A-Za-z][a-zà-öø-ÿ]{2,39}")
+_ORDINARY = re.compile("(?![ivx]+$)[A-Za-z][a-zà-öø-ÿąćęłńśźż]{2,39}")
 _RUNS = re.compile(r"(.)\1\1+")
 _CORE = re.compile(r"[^\W_](?:.*[^\W_])?")
 _ROMAN = re.compile(r"\b(?:[IVX]+|[ivx]{2,})\b")
