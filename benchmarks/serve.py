@@ -3,6 +3,7 @@
     python -m benchmarks.serve [--searches 20000] [--clients 16]
 
 The two take turns in ten rounds, on the same queries, so both meet the same growing index and the same writer.
+Needs Linux, for the server's memory.
 """
 
 import argparse
@@ -24,14 +25,17 @@ from multiprocessing.synchronize import Event
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import psutil
 
 from benchmarks.data import DATA
 from crosslex import Index, read
+from crosslex.arrays import Array
 
 LANGUAGES = "en", "es", "fr", "pt"
 ROUNDS = 10
-ADDED_AT_ONCE, ADDING_EVERY = 5, 1.0  # documents, seconds
+PYTHON_STRIDE = 5  # Python answers every fifth query, which is enough to time it
+ADDED_AT_ONCE, ADDING_EVERY = 5, 3.0  # documents, seconds
 
 Query = dict[str, Any]
 
@@ -91,39 +95,40 @@ def documents_served(port: int) -> int:
 
 
 def measure(index: Index, server: psutil.Process, port: int, queries: list[Query], clients: int) -> None:
-    outcomes, wall, processor = [], {"http": 0.0, "python": 0.0}, {"http": 0.0, "python": 0.0}
-    print("round  documents  trained on  HTTP/s  Python/s  server MB (resident, of which private)")
+    outcomes, rounds = [], []
+    print("round  documents  trained on  HTTP/s  Python/s  server MB: resident, and not of mapped files")
     for number in range(ROUNDS):
         own = queries[number * len(queries) // ROUNDS : (number + 1) * len(queries) // ROUNDS]
-        started, used = time.perf_counter(), sum(server.cpu_times()[:2])
+        started = clocks(server)
         with ThreadPoolExecutor(clients) as pool:
             for some in pool.map(client, [port] * clients, [own[at::clients] for at in range(clients)]):
                 outcomes += some
-        wall["http"] += (over_http := time.perf_counter() - started)
-        processor["http"] += sum(server.cpu_times()[:2]) - used
+        http = (clocks(server) - started) / len(own)
 
-        started, used = time.perf_counter(), time.process_time()
-        for query in own:
+        started = clocks(psutil.Process())
+        for query in own[::PYTHON_STRIDE]:
             index.search(**query)
-        wall["python"] += (in_python := time.perf_counter() - started)
-        processor["python"] += time.process_time() - used
+        python = (clocks(psutil.Process()) - started) / len(own[::PYTHON_STRIDE])
 
-        memory = server.memory_full_info()
+        rounds.append((http, python))
+        memory = server.memory_info()
         print(
-            f"{number + 1:5}  {documents_served(port):9,}  {index.info().trained_on:10,}  {len(own) / over_http:6.0f}"
-            f"  {len(own) / in_python:8.0f}  {memory.rss / 1e6:.0f}, {memory.uss / 1e6:.0f}",
+            f"{number + 1:5}  {documents_served(port):9,}  {index.info().trained_on:10,}  {1 / http[0]:6.0f}"
+            f"  {1 / python[0]:8.0f}  {memory.rss / 1e6:.0f}, {(memory.rss - memory.shared) / 1e6:.0f}",
             flush=True,
         )
-    waits = sorted(seconds for seconds, _ in outcomes)
-    print(
-        f"{len(outcomes):,} searches from {clients} clients, {sum(not good for _, good in outcomes)} errors"
-    )
-    print(
-        f"latency: median {1000 * waits[len(waits) // 2]:.0f} ms, 99% {1000 * waits[len(waits) * 99 // 100]:.0f} ms"
-    )
-    for name, seconds in ("wall clock", wall), ("processor time", processor):
-        http, python = (len(queries) / seconds[side] for side in ("http", "python"))
-        print(f"searches a second of {name}: HTTP {http:.0f}, Python {python:.0f}, ratio {http / python:.2f}")
+    waits, answered = np.array(outcomes).T
+    print(f"{len(outcomes):,} searches from {clients} clients, {(answered == 0).sum()} errors")
+    print(f"latency: median {1000 * np.median(waits):.0f} ms, 99% {1000 * np.quantile(waits, 0.99):.0f} ms")
+    for clock, http, python in zip(("wall clock", "processor"), *1 / np.mean(rounds, axis=0), strict=True):
+        print(
+            f"searches a second of {clock} time: HTTP {http:.0f}, Python {python:.0f}, ratio {http / python:.2f}"
+        )
+
+
+def clocks(process: psutil.Process) -> Array:
+    """Seconds by the wall clock, and of this process on the processor."""
+    return np.array([time.perf_counter(), sum(process.cpu_times()[:2])])
 
 
 def main() -> None:
