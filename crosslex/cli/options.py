@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from crosslex.documents import MAX_DOCUMENT_CHARACTERS
 from crosslex.settings import Hashing, ModelName
 
 if TYPE_CHECKING:
@@ -61,13 +62,12 @@ def open_index(location: str) -> "Index":
 
 def one_query(words: list[str] | None, file: Path | None, id: str | None) -> dict[str, Any]:
     """The one way in which the query was given, as a keyword of `Index.search`."""
-    from crosslex.documents import MAX_DOCUMENT_CHARACTERS
-    from crosslex.readers.files import decode
-
     given = {"text": " ".join(words) if words else None, "file": file, "id": id}
     given = {name: value for name, value in given.items() if value is not None}
     if len(given) > 1 or (not given and sys.stdin.isatty()):
         raise typer.BadParameter("Give exactly one of TEXT, --file and --id.")
     if not given or words == ["-"]:
+        from crosslex.readers.files import decode
+
         return {"text": decode(sys.stdin.buffer.read(4 * MAX_DOCUMENT_CHARACTERS + 1))}
     return given

@@ -23,7 +23,7 @@ from crosslex.cli.output import SOME_SKIPPED, note, print_jsonl, print_line
 from crosslex.documents import Document, Skipped
 from crosslex.errors import InputError
 from crosslex.options import Candidates
-from crosslex.results import Answer
+from crosslex.results import Answer, Hit
 
 if TYPE_CHECKING:
     from crosslex.index import Index
@@ -93,7 +93,10 @@ def search(
         answers = _answers(open_index(location), queries, options)
     else:
         query = one_query(text, file, id)
-        hits = open_index(location).search(**query, **options)
+        index = open_index(location)
+        hits = index.search(**query, **options)
+        if format == SearchFormat.table and text and text != ["-"]:
+            hits = _to_the_point(hits, query["text"], lang or index.language_of(query["text"]))
         answers = iter([Answer(id or (file.name if file else "1"), tuple(hits))])
     failed = False
     for answer in answers:
@@ -109,6 +112,19 @@ def search(
             print_hits(answer.hits, offset, f"Query {answer.query}" if queries else "")
     if failed:
         raise typer.Exit(SOME_SKIPPED)
+
+
+def _to_the_point(hits: list[Hit], text: str, lang: str) -> list[Hit]:
+    """A table shows only the start of each passage, so start it where the typed words are."""
+    from crosslex.text.languages import language_code
+    from crosslex.text.passages import from_best_line
+    from crosslex.text.terms import concepts_of, terms_of
+
+    concepts = concepts_of(terms_of(text, language_code(lang)), language_code(lang)).ids
+    return [
+        replace(hit, passage=from_best_line(hit.passage.removeprefix(hit.title), hit.lang, concepts))
+        for hit in hits
+    ]
 
 
 def _conditions(options: list[str]) -> dict[str, list[str]]:

@@ -25,7 +25,7 @@ class Explainer:
     def explain(self, text: str, passage: str, lang: str) -> Explanation:
         """A document is compared with the whole hit, and a shorter query with its best passage."""
         whole = Query(self._query.model, text, lang)
-        concepts = self._concepts(whole) if self._query.wholeness == 1 else ()
+        concepts = self._concepts(whole) if self._query.wholeness > 0.25 else ()
         if not concepts and len(terms_of(passage, lang)):
             concepts = self._concepts(Query(self._query.model, passage, lang))
         return Explanation(self._topics(whole), concepts or self._concepts(whole), self._citations(whole))

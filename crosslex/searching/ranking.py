@@ -16,8 +16,8 @@ from crosslex.topics.model import DENSE_SHARE
 
 FEWEST_CANDIDATES = 50  # a part
 STRONGEST_FEATURES = 32
-KEYWORD_DENSE_SHARE, CLAUSE_DENSE_SHARE = 0.3, 0.1
-KEYWORD_PASSAGE_SHARE, CLAUSE_PASSAGE_SHARE = 0.5, 0.9
+KEYWORD_DENSE_SHARE, CLAUSE_DENSE_SHARE = 0.5, 0.1
+KEYWORD_PASSAGE_SHARE, CLAUSE_PASSAGE_SHARE = 0.3, 0.9
 TYPICALITY, SHARED_LABELS = 0.2, 0.2
 
 # A plug-in's re-ranker: given the query, a part, some of its entries and their scores, it returns new scores.

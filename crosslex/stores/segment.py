@@ -16,6 +16,7 @@ from crosslex.topics.hierarchy import Sketch, jaccard, level_sizes, mean_jaccard
 
 SCANNED_WHOLE = 8000  # entries; a larger segment is clustered into cells, and only the nearest are scanned
 CELL_SIZE = 160
+EFFORT = 8  # a query scans this many times the square root of a segment's entries
 POSTINGS_READ = 20_000
 JACCARD_SURPLUS = 10  # how many times `limit` the hierarchy passes on to the vectors
 TREE_DIMENSIONS = 24
@@ -92,7 +93,7 @@ class Segment:
 
     def _from_cells(self, probe: Probe, allowed: Allowed | None) -> Array:
         """Scans the nearest cells, until they hold enough rows that are allowed."""
-        wanted = max(int(8 * len(self.entries) ** 0.5), 20 * probe.limit)
+        wanted = max(int(EFFORT * len(self.entries) ** 0.5), 20 * probe.limit)
         if allowed and len(allowed.rows) <= 2 * wanted:
             return self._by_vector(probe, allowed.rows)
         cells = np.argsort(self.centres @ -probe.vector)

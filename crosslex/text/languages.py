@@ -69,6 +69,7 @@ _SPELLINGS = {
     for spelling in (code, language.name, language.wordnet, *language.aliases)
 }
 _NOT_WORDS = re.compile(r"[\W\d_]+")
+_NOT_GALICIAN = {"es": re.compile(r"(?i)\b(?:y|el|la|los|las|del)\b"), "pt": re.compile("(?i)[ãõç]")}
 _SAMPLE_SLICES, _SLICE_CHARACTERS = 4, 1000
 
 
@@ -94,4 +95,8 @@ def detect_language(text: str) -> str | None:
     words = dict.fromkeys(_NOT_WORDS.sub(" ", sample).split())
     reliable, _, guesses = pycld2.detect(" ".join(words), isPlainText=True)
     code: str = guesses[0][1]
+    if code == "gl":  # as it calls one Spanish paragraph in fifty
+        telltales = {lang: len(pattern.findall(sample)) for lang, pattern in _NOT_GALICIAN.items()}
+        if 30 * max(telltales.values()) > len(sample.split()):
+            code = max(telltales, key=telltales.__getitem__)
     return language_code(code) if reliable and code != "un" else None

@@ -1,6 +1,11 @@
 """Cuts a long text into the passages that are indexed beside the whole."""
 
-PASSAGE_CHARACTERS = 1000
+import numpy as np
+
+from crosslex.arrays import Array
+from crosslex.text.terms import concepts_of, terms_of
+
+PASSAGE_CHARACTERS = 750
 _SHORTEST = PASSAGE_CHARACTERS // 3
 
 
@@ -16,3 +21,14 @@ def passage_spans(text: str) -> list[tuple[int, int]]:
         spans.append((start, end))
         start = end
     return [*spans, (start, len(text))]
+
+
+def from_best_line(passage: str, lang: str, concepts: Array) -> str:
+    """The passage from its line that has most of these concepts, for a display that must cut it short."""
+
+    def overlap(line: str) -> float:
+        own = concepts_of(np.unique(terms_of(line, lang)), lang)
+        return float(own.weights[np.isin(own.ids, concepts)].sum() / (len(line) + 200) ** 0.25)
+
+    lines = passage.split("\n")
+    return "\n".join(lines[int(np.argmax([overlap(line) for line in lines])) :])

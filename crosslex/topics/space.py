@@ -168,17 +168,16 @@ class Batch:
 
     def project(self, bags: csr_array) -> tuple[Array, Array]:
         """Each bag's unit vector, and its profile."""
-        projected = bags @ self._projection
-        return unit_rows(projected[:, : self.space.dimensions]), projected[:, self.space.dimensions :]
-
-    @cached_property
-    def _projection(self) -> Array:
         modelled = self._modelled[self.expansion.indices]
         weights = np.where(modelled >= 0, self.expansion.data, 0)
         shape = len(self.terms), len(self.space.projection)
-        return (
-            csr_array((weights, modelled.clip(0), self.expansion.indptr), shape=shape) @ self.space.projection
-        )
+        expansion = csr_array((weights, modelled.clip(0), self.expansion.indptr), shape=shape)
+        # Many texts share their terms, so each term is projected once; a lone text is quicker the other way.
+        if bags.shape[0] == 1:
+            projected = (bags @ expansion) @ self.space.projection
+        else:
+            projected = bags @ (expansion @ self.space.projection)
+        return unit_rows(projected[:, : self.space.dimensions]), projected[:, self.space.dimensions :]
 
     def features(self, bags: csr_array) -> Rows:
         """Bags as the index stores them.

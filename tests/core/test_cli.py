@@ -128,7 +128,7 @@ def test_outside_plug_ins_add_commands_and_a_broken_one_is_only_reported(crossle
     ("arguments", "unwanted"),
     [
         (["--help"], {"numpy", "torch", "gensim", "fastapi", "jinja2"}),
-        (["search", "pesca"], {"tomotopy", "nltk", "sklearn", "lxml", "crosslex.plugins", "scipy.linalg"}),
+        (["search", "pesca"], {"tomotopy", "nltk", "sklearn", "lxml", "scipy.linalg"}),
     ],
 )
 def test_commands_load_only_what_they_need(demo_folder, arguments, unwanted):

@@ -113,3 +113,12 @@ def test_other_languages_are_refused_by_name():
 def test_a_repeated_line_does_not_sway_the_detector():
     opening = "Loi concernant la protection des eaux navigables et les ouvrages qui y sont construits.\n"
     assert detect_language(opening + "[Abrogé, 2014, ch. 20, art. 192]\n" * 50) == "fr"
+
+
+def test_spanish_is_not_taken_for_galician_nor_galician_for_spanish():
+    spanish = (
+        "La presente Directiva establece normas de supervisión adicional de las entidades reguladas que hayan "
+        "obtenido una autorización y que formen parte de un conglomerado financiero."
+    )
+    galician = "Os concellos poderán solicitar as axudas previstas nesta orde no prazo dun mes desde a súa publicación."
+    assert (detect_language(spanish), detect_language(galician)) == ("es", "gl")
