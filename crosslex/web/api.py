@@ -1,6 +1,9 @@
 """The HTTP API. It answers with the records that `--format jsonl` prints."""
 
 import json
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Any
 
@@ -115,11 +118,28 @@ def reply(record: object, status: int = 200) -> Response:
     return Response(content, status, media_type="application/json")
 
 
+@contextmanager
+def _in_turn(lock: threading.Lock, patience: float) -> Iterator[None]:
+    """Searches in a folder only compute, so side by side they would just fight over the interpreter's lock.
+
+    One that has waited `patience` seconds goes ahead, so that a slow search cannot hold up the rest.
+    """
+    has_turn = lock.acquire(timeout=patience)
+    try:
+        yield
+    finally:
+        if has_turn:
+            lock.release()
+
+
 def api_of(index: Index) -> APIRouter:
     api = APIRouter(prefix="/api", responses={"4XX": {"model": Failure}, 503: {"model": Failure}})
 
+    lock, patience = threading.Lock(), 0 if "://" in index.store.location else 1
+
     def answer(request: Lookup) -> Response:
-        return reply(Answer(request.id or "1", tuple(index.search(**request.query()))).record())
+        with _in_turn(lock, patience):
+            return reply(Answer(request.id or "1", tuple(index.search(**request.query()))).record())
 
     @api.get("/search", response_model=Answer)
     def search_by_address(request: Annotated[Lookup, Query()]) -> Response:
