@@ -18,7 +18,7 @@ FEWEST_CANDIDATES = 50  # a part
 STRONGEST_FEATURES = 32
 KEYWORD_DENSE_SHARE, CLAUSE_DENSE_SHARE = 0.5, 0.1
 KEYWORD_PASSAGE_SHARE, CLAUSE_PASSAGE_SHARE = 0.3, 0.9
-TYPICALITY, SHARED_LABELS = 0.2, 0.2
+TYPICALITY, SHARED_LABELS = 0.2, 0.9
 
 # A plug-in's re-ranker: given the query, a part, some of its entries and their scores, it returns new scores.
 Reranker = Callable[[Query, Part, Entries, Array], Array]
@@ -92,19 +92,23 @@ def _scores(query: Query, request: Request, part: Part, entries: Entries) -> Arr
         return jaccard(query.hierarchy, entries.hierarchies, query.model.levels)
     scores = similarities(query, part.lang, entries)
     if not part.passages:
-        # What is known of the act beyond its words. It fades at both ends, so that it can neither lift an
-        # unrelated act nor put another before the query's own text.
-        prior = TYPICALITY * query.wholeness * entries.profiles[:, 0]
-        prior += SHARED_LABELS * (entries.profiles[:, 1:] * query.profile[1:]).sum(axis=1)
-        scores += (
-            prior.clip(-0.3, 0.3)
-            * _backing(query, scores)
-            * np.minimum(1, 3 * np.minimum(3 * scores, 1 - scores))
-        )
+        scores = _with_profiles(query, entries.profiles, scores)
     scores = scores.clip(0, 1) ** query.model.exponents.get(query.lang, {}).get(part.lang, 1)
     for reranker in request.rerankers:
         scores = reranker(query, part, entries, scores)
     return scores
+
+
+def _with_profiles(query: Query, profiles: Array, scores: Array) -> Array:
+    """Add what is known of the acts beyond their words: how typical they are, and their likely labels.
+
+    Both fade at the ends of the scale, so they neither lift an unrelated act nor outdo the query's own text.
+    """
+    trust = _backing(query, scores) * np.minimum(1, 9 * scores)
+    typicality = TYPICALITY * query.wholeness * profiles[:, 0].clip(-1, 1)
+    scores = scores + trust * typicality * np.minimum(1, 3 * (1 - scores))
+    shared_labels = (profiles[:, 1:] * query.profile[1:]).sum(axis=1).clip(0)
+    return scores + trust * SHARED_LABELS * (1 - np.exp(-shared_labels)) * (1 - scores)
 
 
 def _passage_share(query: Query, request: Request) -> float:

@@ -13,7 +13,7 @@ from crosslex.text.phrases import phrase_table, with_phrases
 from crosslex.thesaurus import Thesaurus
 from crosslex.topics.geometry import best_columns, gram_matrix, leading_components
 from crosslex.topics.sample import Sample
-from crosslex.topics.space import TINY, Batch, Space, Vocabulary, idf, unit_rows
+from crosslex.topics.space import Batch, Space, Vocabulary, idf, unit_rows
 from crosslex.topics.translations import Side, learn_translations
 
 MOST_DOCUMENTS = 3000  # the work grows with its square
@@ -188,8 +188,10 @@ def _fit_labels(cosines: Array, labels: list[tuple[str, ...]], random: np.random
         return np.zeros((len(labels), 0), np.float32)
     matrix = csr_array((np.ones(len(pairs), np.float32), tuple(np.array(pairs).T)))
     labelled = np.flatnonzero(np.diff(matrix.indptr))
-    related = (gram_matrix(matrix[labelled]) > TINY).astype(np.float32)
-    targets = leading_components(related, LABEL_DIMENSIONS, random)
+    shared = gram_matrix(matrix[labelled])
+    shared -= shared.mean(axis=0)
+    shared -= shared.mean(axis=1, keepdims=True)
+    targets = leading_components(shared, LABEL_DIMENSIONS, random)
     coefficients = np.zeros((len(labels), targets.shape[1]), np.float32)
     coefficients[labelled] = _ridge(cosines[np.ix_(labelled, labelled)], targets)
     return coefficients
