@@ -187,7 +187,7 @@ def plot(points: dict[str, list[tuple[int, float, float]]], path: Path) -> None:
         figure.savefig(path, metadata={"Date": None} if path.suffix == ".svg" else None)
 
 
-def networks(options: argparse.Namespace) -> None:
+def networks(_: argparse.Namespace) -> None:
     """Each is compared on the same splits and the same 1,000 pairs."""
     recipes = {
         "linear": None,
@@ -196,7 +196,7 @@ def networks(options: argparse.Namespace) -> None:
         "word vectors": Recipe(embedding="words"),
     }
     for name, recipe in recipes.items():
-        trials = [trial(seed, 1000, recipe) for seed in range(max(options.splits // 2, 2))]
+        trials = [trial(seed, 1000, recipe) for seed in range(3)]
         for test, chosen in TESTS.items():
             show(f"{name}, {test}", trials, chosen)
 
@@ -313,7 +313,7 @@ PARTS = {part.__name__: part for part in (curve, networks, proposals, collection
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
-    parser.add_argument("--splits", type=int, default=6)
+    parser.add_argument("--splits", type=int, default=4)
     parser.add_argument("--plot", type=Path, help="draw the curve in this file")
     options = parser.parse_args()
     for name in options.parts or PARTS:

@@ -40,7 +40,7 @@ def read_judgements(path: str | os.PathLike[str]) -> list[Judgement]:
         # Hyphens, underscores and spaces between words vary; the sign of -1 must stay.
         similar = _LABELS.get(re.sub(r"(?<=[a-z])[\W_]+", "", fold(label[:50])))
         if similar is None:
-            problem = f"The label '{label[:50]}' is unknown; write 'similar' or 'not-similar'."
+            problem = f"The label {label[:50]!r} is unknown; write 'similar' or 'not-similar'."
         elif pair[0] == pair[1]:
             problem = f"It pairs '{pair[0]}' with itself; remove the row."
         elif (earlier := found.setdefault(pair, (line, similar)))[1] != similar:

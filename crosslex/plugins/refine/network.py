@@ -17,7 +17,7 @@ from crosslex.topics.space import TINY
 
 NOT_SIMILAR_WEIGHT = 0.3  # of all such pairs together, where the similar ones have 1
 SPREAD_WEIGHT = 0.25
-DECAY, LAYER_DECAY = 0.3, 1.0
+DECAY, LAYER_DECAY = 0.3, 300  # further layers overfit unless they are held close to the start
 STEPS = 10
 JITTER = 0.01  # copies of a document would make the Gram matrix singular
 
