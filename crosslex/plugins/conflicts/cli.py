@@ -19,6 +19,7 @@ from crosslex.cli.output import (
 from crosslex.cli.sources import LangOption
 from crosslex.documents import Document, Skipped
 from crosslex.errors import InputError, needs_extra
+from crosslex.plugins.destinations import REPORT, WEIGHTS, check_destination
 
 if TYPE_CHECKING:
     from crosslex.plugins.conflicts.explain import Conflict
@@ -60,7 +61,7 @@ def conflicts(
     with reporting_skips() as skipped:
         documents = _read_english(files, lang, skipped)
         if html:
-            _check_destination(html, [document.source for document in documents])
+            check_destination(html, REPORT, [document.source for document in documents])
         found = find_conflicts(documents, k, only=only and only.value, model=own_model)
         if html:
             html.write_text(
@@ -87,7 +88,9 @@ def train_conflicts(
         from crosslex.plugins.conflicts.training.fit import fit_model, fit_norms, training_pairs
     with reporting_skips() as skipped:
         documents = _read_english(files, lang, skipped)
-        _check_destination(out, [pairs, sentences or pairs, *(document.source for document in documents)])
+        check_destination(
+            out, WEIGHTS, [pairs, sentences or pairs, *(document.source for document in documents)]
+        )
         known = read_conflicts(pairs)
         norms = fit_norms(read_sentences(sentences)) if sentences else shipped_model().norms
         examples = [
@@ -111,13 +114,6 @@ def _read_english(files: Sequence[Path], lang: str | None, skipped: list[Skipped
     if not documents:
         raise InputError("There is no English contract to read; give a file that holds one.")
     return documents
-
-
-def _check_destination(path: Path, inputs: Sequence[str | Path]) -> None:
-    if not path.parent.is_dir():
-        raise InputError(f"The folder of {path} does not exist; create it first.")
-    if path.exists() and any(Path(source).exists() and path.samefile(source) for source in inputs):
-        raise InputError(f"{path} is one of the inputs; choose another name for the output.")
 
 
 def _show(rank: int, conflict: "Conflict") -> None:

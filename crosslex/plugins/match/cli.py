@@ -28,7 +28,8 @@ from crosslex.cli.sources import (
     parse_languages,
 )
 from crosslex.documents import Document, Skipped
-from crosslex.errors import InputError, needs_extra
+from crosslex.errors import needs_extra
+from crosslex.plugins.destinations import REPORT, check_destination
 from crosslex.plugins.match.method import Average, Compare, Matcher, Method
 from crosslex.plugins.match.results import Hit, Match
 from crosslex.plugins.match.splitting import has_provisions, split
@@ -118,7 +119,7 @@ def match_command(
         if html:
             with needs_extra("match"):
                 from crosslex.plugins.report import render_report
-            _check_report(html, [*clauses, *chapters, *method.corpus])
+            check_destination(html, REPORT, (own.source for own in (*clauses, *chapters, *method.corpus)))
         matches = match(clauses, chapters, k, method=method, explain=explain or bool(html))
         if html:
             html.write_text(render_report(Path(__file__).with_name("matches.html"), matches=matches), "utf-8")
@@ -185,13 +186,6 @@ def _fragments(documents: Sequence[Document], splitting: Split, side: Split) -> 
             note(f"Each row of {source} is matched whole. To split the rows at headings, add --split {side}.")
         fragments += own
     return fragments
-
-
-def _check_report(path: Path, inputs: Sequence[Document]) -> None:
-    if path.suffix.lower() not in (".html", ".htm") or not path.parent.is_dir():
-        raise InputError(f"The report cannot be written to {path}; name an .html file in an existing folder.")
-    if str(path.resolve()) in {document.source for document in inputs}:
-        raise InputError(f"The report would overwrite the input {path}; give it another name.")
 
 
 def _show_evaluation(result: "Evaluation", output_format: Format) -> None:

@@ -21,6 +21,7 @@ from crosslex.cli.output import (
 from crosslex.cli.sources import ColumnsOption, LangOption, parse_columns
 from crosslex.documents import Document, Skipped
 from crosslex.errors import InputError
+from crosslex.plugins.destinations import WEIGHTS, check_destination
 from crosslex.plugins.segment.labels import Labelled, score
 
 if TYPE_CHECKING:
@@ -101,7 +102,7 @@ def train(
     from crosslex.plugins.segment.training.segmenter import train_segmenter
     from crosslex.plugins.segment.words import learn_habits
 
-    _check_output(output)
+    check_destination(output, WEIGHTS)
     start = _segmenter(model)
     with reporting_skips() as skipped, progress_bar() as progress:
         documents = list(_read_labelled(files, lang, skipped))
@@ -154,7 +155,7 @@ def train_language(
     """Train a forward and a backward model on raw text."""
     from crosslex.plugins.segment.training.language_model import train_language_model
 
-    _check_output(output)
+    check_destination(output, WEIGHTS)
     with reporting_skips() as skipped, progress_bar() as progress:
         texts = (document.text for document in _read(files, None, skipped))
         train_language_model(texts, size=size, epochs=epochs, seed=seed, progress=progress).save(output)
@@ -204,12 +205,6 @@ def _language_model(path: Path | None) -> "LanguageModel":
     from crosslex.plugins.segment.language_model import LanguageModel
 
     return LanguageModel.load(path) if path else LanguageModel.load()
-
-
-def _check_output(output: Path) -> None:
-    """Fail before the training rather than after it."""
-    if output.suffix != ".npz" or output.is_dir() or not output.parent.is_dir():
-        raise InputError(f"Cannot write the model to {output}; name a .npz file in a folder that exists.")
 
 
 def _print_figures(figures: dict[str, float], format: Format) -> None:
