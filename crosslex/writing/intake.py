@@ -53,6 +53,7 @@ class Intake:
     def __init__(self, change: Change, overwrite: bool, skip: Callable[[Skipped], None]) -> None:
         self._change, self._overwrite, self._skip = change, overwrite, skip
         self._seen: dict[Key, str] = {}
+        self._refused: set[Key] = set()
         self.outcomes: Counter[str] = Counter()
 
     def take(self, documents: Iterable[Document]) -> None:
@@ -66,6 +67,7 @@ class Intake:
                         headings.append(heading)
                         texts.append(document.text)
                 except InputError as conflict:
+                    self._refused.add(key)
                     self._skip(Skipped(document.source or document.id, str(conflict)))
             if headings:
                 self._change.put(headings, texts)
@@ -94,12 +96,15 @@ class Intake:
         return None if old == new else new
 
     def prune(self, roots: Sequence[str], failed: Iterable[str], languages: Sequence[str]) -> None:
-        """Delete what has left these sources. A file that could not be read in full keeps its documents."""
-        spared = set(failed)
+        """Delete what has left these sources. A file that could not be read in full keeps its documents.
+
+        So does one whose document came from elsewhere and was refused, or neither text would be left.
+        """
+        spared, offered = set(failed), self._refused.union(self._seen)
         gone = [
             heading
             for heading in self._change.all_headings()
-            if Key.of(document := heading.document) not in self._seen
+            if Key.of(document := heading.document) not in offered
             and (not languages or document.lang in languages)
             and any(lies_within(document.source, root) for root in roots)
             and not any(lies_within(document.source, source) for source in spared)

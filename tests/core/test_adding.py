@@ -1,0 +1,24 @@
+"""What `Index.add` takes in. What it does with both stores is tested in tests/stores."""
+
+import json
+
+from crosslex import Index
+
+COD = "Fishing quotas for cod in northern waters"
+
+
+def write_act(path, id, text, lang="en"):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(json.dumps({"id": id, "lang": lang, "text": text}))
+
+
+def test_pruning_keeps_an_act_whose_file_was_renamed_and_edited(tmp_path):
+    write_act(old := tmp_path / "acts" / "draft.jsonl", "cod", COD)
+    index = Index.build(old.parent, tmp_path / "index")
+    old.unlink()
+    write_act(old.with_name("final.jsonl"), "cod", f"{COD}, as amended")
+    write_act(old.with_name("other.jsonl"), "waste", "Recycling of waste")
+    summary = index.add(old.parent, prune=True)
+    assert summary.pruned == 0 and "--replace" in summary.skipped[0].reason
+    assert index.show("cod")[0].text == COD
+    assert index.add(old.parent, prune=True, replace=True).replaced == 1
