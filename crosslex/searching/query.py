@@ -11,6 +11,7 @@ from crosslex.errors import QueryError
 from crosslex.ragged import Rows, find
 from crosslex.text.guess import guess_language
 from crosslex.text.terms import SPELLING_MASK, opening_terms, terms_of
+from crosslex.topics.hierarchy import as_rows
 from crosslex.topics.model import Model
 from crosslex.topics.space import Batch, Translation
 
@@ -48,7 +49,17 @@ class Query:
 
     @cached_property
     def hierarchy(self) -> Rows:
+        """Empty for a text of which the model knows nothing, since every topic is as near as any other."""
+        if not (self.is_recognised and self.vector.any()):
+            return as_rows([[]])
         return self.model.hierarchies(self.vector[None], self.batch, self.batch.bounds)
+
+    def check_recognised(self) -> None:
+        """For a query that got no answer: raises if that is the query's fault."""
+        if not self.is_recognised:
+            raise QueryError(
+                "No word of the query is in the lexicon or the index; check its spelling and --lang."
+            )
 
     def translation(self, lang: str) -> Translation:
         if lang not in self._translations:

@@ -92,10 +92,8 @@ class Searcher:
     ) -> list[Hit]:
         prefer = supported_language(prefer) if prefer else query.lang
         hits = as_hits(view, query, request, rank(view, query, request)[offset:], prefer)
-        if not hits and not query.is_recognised and not request.filters and not offset:
-            raise QueryError(
-                "No word of the query is in the lexicon or the index; check its spelling and --lang."
-            )
+        if not hits and not request.filters and not offset:
+            query.check_recognised()
         if not explain:
             return hits
         explainer = Explainer(query, self._thesaurus_of(view))
@@ -112,6 +110,7 @@ class Searcher:
         )
         ranked = rank(view, query, request)
         if not ranked:
+            query.check_recognised()
             raise QueryError("No labelled act is related to this text; index documents that have labels.")
         labels = {
             Key.of(document): document.labels for document, _ in view.headings([near.act for near in ranked])
@@ -129,6 +128,7 @@ class Searcher:
         return all_topics(_model_of(view), self._thesaurus_of(view), supported_language(lang or "en"))
 
     def topics_of(self, view: View, query: Query) -> list[Topic]:
+        query.check_recognised()
         return [
             described(query.model, number, query.lang, self._thesaurus_of(view), query.lang, level)
             for number, level in sorted(topic_levels(query).items(), key=lambda item: item[1])

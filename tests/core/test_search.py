@@ -153,3 +153,17 @@ def test_acts_with_one_long_preamble_are_told_apart(folder, demo_acts):
     for query, id in ("miel", "bees"), ("ascenseur", "lifts"):
         hit = index.search(query, languages="en")[0]
         assert hit.id == id and endings[id] in hit.passage
+
+
+@pytest.mark.parametrize("candidates", ["auto", "exact", "postings", "kdtree"])
+def test_the_hierarchy_alone_gives_no_arbitrary_hits(demo, candidates):
+    with pytest.raises(CrosslexError, match="No word of the query"):
+        demo.search("xqzzt blorfing", rerank=False, candidates=candidates)
+    assert demo.search("giraffe", rerank=False, candidates=candidates) == []
+
+
+def test_gibberish_has_no_topics_and_no_labels(demo):
+    for ask in demo.topics, demo.classify:
+        with pytest.raises(CrosslexError, match="No word of the query"):
+            ask("xqzzt blorfing")
+    assert demo.topics("giraffe") == []
