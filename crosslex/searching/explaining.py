@@ -24,6 +24,8 @@ class Explainer:
 
     def explain(self, text: str, passage: str, lang: str) -> Explanation:
         """A document is compared with the whole hit, and a shorter query with its best passage."""
+        if not len(terms_of(text, lang)):  # only the hierarchy can have made it a hit
+            return Explanation((), (), ())
         whole = Query(self._query.model, text, lang)
         concepts = self._concepts(whole) if self._query.wholeness > 0.25 else ()
         if not concepts and len(terms_of(passage, lang)):

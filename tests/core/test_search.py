@@ -167,3 +167,12 @@ def test_gibberish_has_no_topics_and_no_labels(demo):
         with pytest.raises(CrosslexError, match="No word of the query"):
             ask("xqzzt blorfing")
     assert demo.topics("giraffe") == []
+
+
+def test_a_hit_of_stop_words_does_not_stop_the_explaining(tmp_path):
+    acts = [
+        Document(id="cod", lang="en", text="Fishing for cod"),
+        Document(id="blank", lang="en", text="of the"),
+    ]
+    hits = Index.build(acts, tmp_path / "index").search("bacalao", rerank=False, explain=True)
+    assert [hit.id for hit in hits if hit.explanation.concepts] == ["cod"]
