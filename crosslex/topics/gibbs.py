@@ -36,7 +36,7 @@ class Topics:
         distinct, counts = np.unique(terms, return_counts=True)
         rows = find(self.terms, distinct)
         likelihoods, counts = self.likelihoods[rows[rows >= 0]], counts[rows >= 0].astype(np.float32)
-        weights = np.ones(self.likelihoods.shape[1], np.float32)
+        weights: Array = np.ones(self.likelihoods.shape[1], np.float32)
         for _ in range(FOLD_IN_ROUNDS):
             drawn = weights * ((counts / (likelihoods @ weights)) @ likelihoods)
             weights = drawn + np.float32(self.alpha)
