@@ -3,7 +3,8 @@
 import math
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from threading import Event
 
 import numpy as np
 
@@ -31,13 +32,23 @@ def train(
     thesaurus: Thesaurus | None,
     progress: Progress,
 ) -> Model:
+    abandoned = Event()  # Ctrl-C reaches only the main thread, which then waits for the others
+
     def train_language(plan: Plan) -> tuple[str, Topics]:
-        stage = f"Training topics ({plan.sample.lang})"
-        return plan.sample.lang, train_topics(plan, settings, lambda done: progress(stage, done, plan.sweeps))
+        def swept(done: int) -> None:
+            if abandoned.is_set():
+                raise CancelledError
+            progress(f"Training topics ({plan.sample.lang})", done, plan.sweeps)
+
+        return plan.sample.lang, train_topics(plan, settings, swept)
 
     def train_languages(plans: list[Plan]) -> dict[str, Topics]:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            return dict(pool.map(train_language, plans))
+            try:
+                return dict(pool.map(train_language, plans))
+            except BaseException:
+                abandoned.set()
+                raise
 
     if not any(len(terms) for sample in samples for terms in sample.terms):
         raise InputError("The documents hold nothing but stop words and signs, so there is nothing to index.")

@@ -1,6 +1,10 @@
 """What `Index.add` takes in. What it does with both stores is tested in tests/stores."""
 
 import json
+import os
+import signal
+
+import pytest
 
 from crosslex import Index
 
@@ -22,3 +26,17 @@ def test_pruning_keeps_an_act_whose_file_was_renamed_and_edited(tmp_path):
     assert summary.pruned == 0 and "--replace" in summary.skipped[0].reason
     assert index.show("cod")[0].text == COD
     assert index.add(old.parent, prune=True, replace=True).replaced == 1
+
+
+def test_ctrl_c_does_not_wait_for_the_topics_to_be_trained(tmp_path, demo_acts):
+    swept = []
+
+    def interrupt(stage, done, total):
+        if stage.startswith("Training topics"):
+            swept.append(done)
+            if len(swept) == 20:
+                os.kill(os.getpid(), signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        Index.build(demo_acts[:30], tmp_path / "index", sweeps=20_000, progress=interrupt)
+    assert max(swept) < 10_000 and not (tmp_path / "index").exists()
