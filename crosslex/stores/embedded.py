@@ -164,7 +164,10 @@ class EmbeddedStore:
         try:
             yield database
         finally:
-            self._idle.append((inode, database))
+            if os.access(self._folder, os.W_OK):
+                self._idle.append((inode, database))
+            else:  # it may be frozen, and would never see what the folder's owner writes
+                database.close()
 
     def _connect(self) -> sqlite3.Connection:
         path = self._folder / DATABASE

@@ -122,6 +122,14 @@ def test_an_open_index_follows_its_folder_being_replaced(folder, demo_acts):
     assert index.info().documents == 3
 
 
+def test_a_reader_that_may_not_write_sees_what_the_owner_writes(folder, monkeypatch):
+    monkeypatch.setattr(embedded.os, "access", lambda *_: False)  # permissions would not bind root
+    reader = Index.open(folder)
+    assert reader.info().documents == 120
+    assert write_in_another_process(folder, "index.remove('demo-waste-1')").returncode == 0
+    assert reader.info().documents == 116
+
+
 def test_many_small_writes_make_few_segments(folder):
     index = Index.open(folder)
     for number in range(32):
