@@ -37,6 +37,7 @@ class Addition:
         self._languages = list(
             map(supported_language, selected.split(",") if isinstance(selected, str) else selected)
         )
+        reading["languages"] = self._languages
 
         items = _flattened(sources)
         paths = [item for item in items if isinstance(item, str | os.PathLike)]
@@ -101,9 +102,12 @@ class Addition:
 
 
 def _flattened(sources: Sequence[Any]) -> list[Any]:
-    """A list of paths counts as those paths."""
-
-    def is_paths(source: Any) -> bool:
-        return isinstance(source, list | tuple) and bool(source) and isinstance(source[0], str | os.PathLike)
-
-    return [item for source in sources for item in (source if is_paths(source) else [source])]
+    """Several paths, as in a list or from `Path.glob`, count as those paths."""
+    items = []
+    for source in sources:
+        if isinstance(source, str | os.PathLike | Document):
+            items.append(source)
+        elif first := list(islice(rest := iter(source), 1)):
+            whole = chain(first, rest)
+            items += whole if isinstance(first[0], str | os.PathLike) else [whole]
+    return items

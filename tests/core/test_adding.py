@@ -40,3 +40,10 @@ def test_ctrl_c_does_not_wait_for_the_topics_to_be_trained(tmp_path, demo_acts):
     with pytest.raises(KeyboardInterrupt):
         Index.build(demo_acts[:30], tmp_path / "index", sweeps=20_000, progress=interrupt)
     assert max(swept) < 10_000 and not (tmp_path / "index").exists()
+
+
+def test_paths_and_languages_may_come_from_generators(tmp_path):
+    write_act(tmp_path / "acts" / "en.jsonl", "cod", COD)
+    write_act(tmp_path / "acts" / "es.jsonl", "cod", "Cuotas de pesca del bacalao", "es")
+    index = Index.build(tmp_path.glob("acts/*"), tmp_path / "index", languages=iter(["es"]), prune=True)
+    assert index.info().languages == {"es": 1}
