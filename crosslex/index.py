@@ -71,7 +71,7 @@ class Index:
     def remove(self, *ids: str | Iterable[str], lang: str | None = None) -> int:
         """Erase these acts, or only their editions in `lang`. Returns the number of documents erased."""
         wanted = list(dict.fromkeys(id for item in ids for id in _listed(item)))
-        lang = lang and supported_language(lang)
+        lang = None if lang is None else supported_language(lang)
         with self.store.change() as change:
             headings = change.headings([act_number(id) for id in wanted])
             headings = [heading for heading in headings if lang in (None, heading.document.lang)]
@@ -230,7 +230,9 @@ class Index:
 
 
 def _listed(value: Strings) -> list[str]:
-    return [] if value is None else [str(value)] if isinstance(value, str | int) else list(map(str, value))
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return list(map(str, value))
+    return [] if value is None else [str(value)]
 
 
 def _language_codes(value: Strings) -> list[str]:

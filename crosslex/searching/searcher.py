@@ -3,10 +3,12 @@
 import os
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
+
+import numpy as np
 
 from crosslex.documents import Document, Skipped
 from crosslex.entries import act_number
@@ -176,8 +178,9 @@ def filters_for(labels: Sequence[str], where: Mapping[str, Any], since: object, 
     """Any of the labels, and for each key any of its values."""
     groups = [tuple(map(label_facet, labels))] if labels else []
     for key, values in where.items():
-        listed = values if isinstance(values, list | tuple | set) else [values]
-        groups.append(tuple(metadata_facet(key, value) for value in listed))
+        listed = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+        plain = (value.item() if isinstance(value, np.generic) else value for value in listed)
+        groups.append(tuple(metadata_facet(key, value) for value in plain))
     if not since and not until:
         return Filters(tuple(groups))
     from crosslex.readers import parse_date

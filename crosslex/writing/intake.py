@@ -1,9 +1,12 @@
 """Decides, for each document offered, whether it is new, changed, known already or in conflict."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from crosslex.documents import Document, Skipped
 from crosslex.errors import InputError
@@ -32,8 +35,10 @@ def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
 
 def completed(document: Document, lang: str | None = None, id_prefix: str = "") -> Document:
     """A document that a program made, as a reader would have given it."""
+    stated = {name: value for name, value in vars(document).items() if not _is_missing(value)}
+    document = Document(**{"text": "", **stated})
     try:
-        metadata = json.loads(json.dumps(dict(document.metadata))) if document.metadata else {}
+        metadata = json.loads(json.dumps(dict(document.metadata), default=plain))
     except (TypeError, ValueError, RecursionError) as error:
         raise InputError(f"Its metadata cannot be stored as JSON ({error}).") from error
     labels = [document.labels] if isinstance(document.labels, str) else map(str, document.labels)
@@ -47,6 +52,18 @@ def completed(document: Document, lang: str | None = None, id_prefix: str = "") 
         lang=supported_language(lang) if lang else guess_language(f"{document.title}\n{document.text}"),
         date=parse_date(str(document.date)) if document.date else "",
     )
+
+
+def plain(value: object) -> object:
+    """NumPy's numbers and arrays as Python's, for JSON."""
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    raise TypeError(f"{value!r} is a {type(value).__name__}")
+
+
+def _is_missing(value: object) -> bool:
+    """What a database or a data frame gives for an empty cell."""
+    return value is None or (isinstance(value, float) and math.isnan(value))
 
 
 class Intake:

@@ -15,7 +15,7 @@ from crosslex.text.lexicon import lexicon
 from crosslex.thesaurus import Thesaurus
 from crosslex.topics.model import Model
 from crosslex.topics.sample import MOST_DOCUMENTS, Sample
-from crosslex.writing.intake import in_batches
+from crosslex.writing.intake import in_batches, plain
 
 WELL_KNOWN_LANGUAGE = 1000  # documents
 LEAST_GROWTH = 20
@@ -33,9 +33,8 @@ def configure(change: Change, settings: Mapping[str, Any], thesaurus: Thesaurus 
     base = stored if given.get("model", stored.model) == stored.model else Settings()
     changed = False
     for name, record in (SETTINGS, replace(base, **given)), (THESAURUS, thesaurus):
-        if record and (content := json.dumps(vars(record), sort_keys=True).encode()) != change.attachment(
-            name
-        ):
+        content = json.dumps(vars(record), sort_keys=True, default=plain).encode() if record else None
+        if content and content != change.attachment(name):
             change.attach(name, content)
             changed = True
     return changed

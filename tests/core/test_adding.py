@@ -4,9 +4,10 @@ import json
 import os
 import signal
 
+import numpy as np
 import pytest
 
-from crosslex import Index
+from crosslex import Document, Index
 
 COD = "Fishing quotas for cod in northern waters"
 
@@ -47,3 +48,22 @@ def test_paths_and_languages_may_come_from_generators(tmp_path):
     write_act(tmp_path / "acts" / "es.jsonl", "cod", "Cuotas de pesca del bacalao", "es")
     index = Index.build(tmp_path.glob("acts/*"), tmp_path / "index", languages=iter(["es"]), prune=True)
     assert index.info().languages == {"es": 1}
+
+
+@pytest.mark.parametrize("empty", [None, float("nan")])
+def test_empty_cells_are_details_left_unstated(tmp_path, empty):
+    details = dict.fromkeys(["id", "lang", "title", "labels", "date", "url", "source", "metadata"], empty)
+    index = Index(tmp_path / "index")
+    summary = index.add(Document(text=text, **details) for text in (COD, "The recycling of waste", empty))
+    assert summary.added == 2 and [skipped.reason for skipped in summary.skipped] == ["Its text is empty."]
+    assert {(act.lang, act.title, act.labels) for act in index.export()} == {("en", "", ())}
+
+
+def test_numpy_numbers_serve_wherever_python_numbers_do(tmp_path):
+    acts = [
+        Document(id=n, lang="en", text=COD, labels=[n], metadata={"year": n}) for n in np.arange(2020, 2023)
+    ]
+    index, year = Index.build(acts, tmp_path / "index", topics=np.int64(2)), np.int64(2021)
+    for only in {"label": year}, {"where": {"year": year}}, {"where": {"year": np.array([year, 1])}}:
+        assert [hit.id for hit in index.search("cod", **only)] == ["2021"]
+    assert index.remove(year) == 1
