@@ -141,10 +141,12 @@ class Index:
     def search_many(self, queries: Iterable[str | Document], **options: Any) -> Iterator[Answer]:
         """`search` for each query in turn. One that cannot be answered gets an `error`, and the rest go on."""
         # A mistaken option is no query's fault.
-        _language_codes(
-            [*_listed(options.get("languages")), options.get("lang") or "", options.get("prefer") or ""]
-        )
-        for number, query in enumerate(queries, 1):
+        _language_codes([options.get("lang") or "", options.get("prefer") or ""])
+        options |= {
+            "languages": _language_codes(options.get("languages")),
+            "label": _listed(options.get("label")),
+        }
+        for number, query in enumerate([queries] if isinstance(queries, str) else queries, 1):
             name = (isinstance(query, Document) and query.id) or str(number)
             try:
                 yield Answer(name, tuple(self.search(query, **options)))

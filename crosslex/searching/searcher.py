@@ -53,7 +53,9 @@ class Searcher:
             text = _only_document(file, lang)
         if isinstance(text, Document):
             lang, text = text.lang or lang, f"{text.title}\n{text.text}"
-        check_size(text := str(text))
+        if not isinstance(text, str):
+            raise QueryError(f"The query is a {type(text).__name__}; pass a string, or a path as file=.")
+        check_size(text)
         if not text.isascii():
             text = unicodedata.normalize("NFC", text)
         return Query(

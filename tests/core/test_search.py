@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -176,3 +177,14 @@ def test_a_hit_of_stop_words_does_not_stop_the_explaining(tmp_path):
     ]
     hits = Index.build(acts, tmp_path / "index").search("bacalao", rerank=False, explain=True)
     assert [hit.id for hit in hits if hit.explanation.concepts] == ["cod"]
+
+
+def test_a_batch_keeps_its_options_for_every_query(demo):
+    answers = demo.search_many(["pesca"] * 2, languages=iter(["fr"]), label=iter(["fisheries"]))
+    assert [{hit.lang for hit in answer.hits} for answer in answers] == [{"fr"}] * 2
+
+
+def test_what_is_no_text_is_not_searched_for_by_its_spelling(demo):
+    answers = demo.search_many([Path("waste.txt"), b"waste", float("nan")])
+    assert [(answer.hits, "pass a string" in answer.error) for answer in answers] == [((), True)] * 3
+    assert [list(answer.hits) for answer in demo.search_many("pesca")] == [demo.search("pesca")]
