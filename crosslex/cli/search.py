@@ -20,6 +20,7 @@ from crosslex.cli.options import (
     open_index,
 )
 from crosslex.cli.output import SOME_SKIPPED, note, print_jsonl, print_line
+from crosslex.cli.sources import ColumnsOption, parse_columns
 from crosslex.documents import Document, Skipped
 from crosslex.errors import InputError
 from crosslex.options import Candidates
@@ -43,6 +44,7 @@ def search(
         Path | None,
         typer.Option(metavar="FILE", help="Many queries: JSON Lines, CSV, or text with one a line."),
     ] = None,
+    column: ColumnsOption = None,
     location: IndexOption = DEFAULT_INDEX,
     lang: Annotated[
         str | None, typer.Option(metavar="L", help="The query's language. Detected when absent.")
@@ -90,7 +92,7 @@ def search(
         "candidates": candidates,
     }
     if queries:
-        answers = _answers(open_index(location), queries, options)
+        answers = _answers(open_index(location), queries, parse_columns(column), options)
     else:
         query = one_query(text, file, id)
         index = open_index(location)
@@ -139,22 +141,35 @@ def _conditions(options: list[str]) -> dict[str, list[str]]:
     return conditions
 
 
-def _answers(index: "Index", path: Path, options: dict[str, Any]) -> Iterator[Answer]:
+def _answers(
+    index: "Index", path: Path, columns: dict[str, str], options: dict[str, Any]
+) -> Iterator[Answer]:
     from crosslex.readers import read
 
     # The language of a short query is for the index to tell, so the reader is given one that means "unstated".
     unstated = "und"
     rows: list[Document | Skipped] = []
     for document in read(
-        path, lang=unstated, any_language=True, keep_empty=True, verbatim=True, on_skip=rows.append
+        path,
+        lang=unstated,
+        columns=columns,
+        any_language=True,
+        keep_empty=True,
+        verbatim=True,
+        on_skip=rows.append,
     ):
         rows.append(document)
+    is_list = (
+        not path.is_dir()
+        and (not path.suffix or ".txt" in map(str.lower, path.suffixes[-2:]))
+        and len(rows) == 1
+    )
     for row in rows:
         if isinstance(row, Skipped):
             if row.line is None and len(rows) == 1:
                 raise InputError(str(row))
             yield Answer(f"line {row.line}" if row.line else path.name, (), row.reason)
-        elif path.suffix.lower() in (".txt", ""):
+        elif is_list:
             lines = enumerate(row.text.splitlines(), 1)
             yield from index.search_many(
                 (Document(id=str(n), text=line) for n, line in lines if line.strip()), **options

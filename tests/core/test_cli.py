@@ -1,3 +1,4 @@
+import gzip
 import json
 import os
 import subprocess
@@ -139,3 +140,14 @@ def test_commands_load_only_what_they_need(demo_folder, arguments, unwanted):
     loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert result.returncode == 0 and "typer" in loaded
     assert not loaded & unwanted
+
+
+def test_queries_may_be_compressed_lines_a_folder_of_documents_or_any_column(run, tmp_path):
+    (lines := tmp_path / "queries.txt.gz").write_bytes(gzip.compress("pesca\ndéchets".encode()))
+    (table := tmp_path / "queries.csv").write_text("id;query\n1;pesca\n2;déchets", "utf-8")
+    (documents := tmp_path / "documents").mkdir()
+    (documents / "a.txt").write_text("pesca\ndel bacalao")
+    (documents / "b.txt").write_text("recycling\nof waste")
+    for arguments in [lines], [documents], [table, "--column", "text=query"]:
+        answers = records(run("search", "--queries", *arguments, "--format=jsonl"))
+        assert [row["hits"][0]["labels"] for row in answers] == [["fisheries"], ["waste"]]
