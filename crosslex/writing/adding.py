@@ -103,7 +103,7 @@ class Addition:
 
 def _flattened(sources: Sequence[Any]) -> list[Any]:
     """Several paths, as in a list or from `Path.glob`, count as those paths."""
-    items = []
+    items: list[Any] = []
     for source in sources:
         if isinstance(source, str | os.PathLike | Document):
             items.append(source)
