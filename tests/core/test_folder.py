@@ -123,6 +123,8 @@ def test_an_open_index_follows_its_folder_being_replaced(folder, demo_acts):
 
 
 def test_a_reader_that_may_not_write_sees_what_the_owner_writes(folder, monkeypatch):
+    with closing(sqlite3.connect(folder / "crosslex.sqlite")) as database:
+        database.execute("PRAGMA wal_checkpoint")  # closing drops the log, as when nobody has the index open
     monkeypatch.setattr(embedded.os, "access", lambda *_: False)  # permissions would not bind root
     reader = Index.open(folder)
     assert reader.info().documents == 120
