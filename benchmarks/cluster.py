@@ -28,7 +28,7 @@ from crosslex.stores.cluster.connection import Connection, lines
 from crosslex.text.passages import passage_spans
 from indexes.local_cluster import Node, throwaway
 
-QUERIES = 100  # of each length
+QUERIES = 50  # of each length
 
 
 def large() -> list[Document]:
