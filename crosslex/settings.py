@@ -43,8 +43,10 @@ class Settings:
             if (value := getattr(self, name)) not in list(choices):
                 raise InputError(f"There is no {name} '{value}'; choose from {', '.join(choices)}.")
         for name in "topics", "sweeps", "sample", "alpha", "beta", "opening", "top_words", "levels":
-            if (value := getattr(self, name)) is not None and value <= 0:
-                raise InputError(f"The setting '{name}' must be above 0, but is {value}.")
+            if (value := getattr(self, name)) is not None and not 0 < value < 2**31:
+                raise InputError(f"The setting '{name}' must be above 0 and below 2^31, but is {value}.")
+        if not 0 <= self.seed < 2**31:
+            raise InputError(f"The seed must be from 0 to below 2^31, but is {self.seed}.")
         if not 0 <= self.min_df < self.max_df <= 1:
             raise InputError("min_df and max_df are shares of the documents: 0 <= min_df < max_df <= 1.")
 

@@ -1,7 +1,7 @@
 """From a query to ranked acts: candidates from the store, then scores."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from crosslex.topics.hierarchy import jaccard
 from crosslex.topics.model import DENSE_SHARE
 
 FEWEST_CANDIDATES = 50  # a part
+PAGE_DEPTHS = 20, 100, 1000, 10_000
 STRONGEST_FEATURES = 32
 KEYWORD_DENSE_SHARE, CLAUSE_DENSE_SHARE = 0.5, 0.1
 KEYWORD_PASSAGE_SHARE, CLAUSE_PASSAGE_SHARE = 0.3, 0.9
@@ -40,6 +41,23 @@ class Ranked:
     act: int
     lang: str  # of its best edition
     score: float
+
+
+def rank_page(view: View, query: Query, request: Request, offset: int) -> list[Ranked]:
+    """The results from `offset` on. Pages of one size never repeat an act or pass over one.
+
+    A deeper page draws on more candidates, which may outrank some that earlier pages showed. So the depths
+    are fixed, and each leaves out what the shallower ones gave.
+    """
+    size, shown = request.count - offset, dict[int, Ranked]()
+    for depth in PAGE_DEPTHS:
+        end = min(request.count, depth - (depth - offset) % size)
+        if end > len(shown):
+            fresh = [own for own in rank(view, query, replace(request, count=depth)) if own.act not in shown]
+            shown |= {own.act: own for own in fresh[: end - len(shown)]}
+        if end == request.count:
+            break
+    return list(shown.values())[offset:]
 
 
 def rank(view: View, query: Query, request: Request) -> list[Ranked]:

@@ -19,14 +19,14 @@ from crosslex.searching.describing import all_topics, described
 from crosslex.searching.explaining import Explainer, topic_levels
 from crosslex.searching.hits import as_hits
 from crosslex.searching.query import Query, check_size, language_of
-from crosslex.searching.ranking import Request, Reranker, rank
+from crosslex.searching.ranking import PAGE_DEPTHS, Request, Reranker, rank, rank_page
 from crosslex.stores.attachments import PLUGIN, THESAURUS, stored_thesaurus
 from crosslex.stores.base import Key, View
 from crosslex.text.languages import supported_language
 from crosslex.thesaurus import Thesaurus
 from crosslex.topics.model import Model
 
-MOST_HITS = 10_000
+MOST_HITS = PAGE_DEPTHS[-1]
 CLASSIFYING_NEIGHBOURS = 15
 
 
@@ -95,7 +95,7 @@ class Searcher:
         self, view: View, query: Query, request: Request, offset: int, prefer: str | None, explain: bool
     ) -> list[Hit]:
         prefer = supported_language(prefer) if prefer else query.lang
-        hits = as_hits(view, query, request, rank(view, query, request)[offset:], prefer)
+        hits = as_hits(view, query, request, rank_page(view, query, request, offset), prefer)
         if not hits and not request.filters and not offset:
             query.check_recognised()
         if not explain:

@@ -13,7 +13,7 @@ from crosslex.settings import ModelName, Settings
 from crosslex.text.lexicon import lexicon, part_of_speech
 from crosslex.text.terms import SPELLING_MASK
 from crosslex.thesaurus import Thesaurus
-from crosslex.topics.geometry import cluster, nearest_centres, spread_out
+from crosslex.topics.geometry import cluster, spread_out
 from crosslex.topics.gibbs import Plan, Topics
 from crosslex.topics.learning import Learned
 from crosslex.topics.sample import Sample
@@ -61,12 +61,13 @@ def anchored(training: Training) -> Alignment:
         MOST_ANCHORS, round(3 * training.documents**0.5), max(len(vectors) // 8, 3)
     )
     anchors = cluster(vectors, spread_out(vectors, count, training.random), 15)
-    nearest = nearest_centres(vectors, anchors, int((anchor_levels(len(anchors)) <= 1).sum()))
-    closeness = np.take_along_axis(vectors @ anchors.T, nearest, axis=1)
-    near = [own[close >= close[0] / 2].tolist() for own, close in zip(nearest, closeness, strict=True)]
-    plans = []
+    plans, most = [], settings.sample or 4 * len(anchors) + 100
     for sample in training.samples:
-        labels = near[training.learned.rows[sample.lang]][: settings.sample or 4 * len(anchors) + 100]
+        closeness = vectors[training.learned.rows[sample.lang]][:most] @ anchors.T
+        # A document's labels are its nearest anchors, and any that it is the best of its language to describe.
+        is_near = closeness >= closeness.max(axis=1, keepdims=True) - 0.15
+        is_near |= closeness >= np.maximum(closeness.max(axis=0) - 0.1, 0.5)
+        labels = [np.flatnonzero(row).tolist() for row in is_near]
         plans.append(Plan(sample, len(labels), 200, len(anchors), settings.sweeps or 30, labels))
     return Alignment(training.train(plans), anchors=anchors)
 

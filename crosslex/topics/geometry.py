@@ -45,7 +45,8 @@ def nearest_centres(vectors: Array, centres: Array, count: int) -> Array:
 
 def spread_out(vectors: Array, count: int, random: np.random.Generator) -> Array:
     """Some of the vectors, each drawn the more likely the further it is from those before, as in k-means++."""
-    chosen, closeness = [], np.zeros(len(vectors))
+    chosen: list[int] = []
+    closeness = np.zeros(len(vectors))
     while len(chosen) < count and (chances := (1 - closeness).clip(0) ** 4).sum() > TINY:
         chosen.append(random.choice(len(vectors), p=chances / chances.sum()))
         closeness = np.maximum(closeness, vectors @ vectors[chosen[-1]])

@@ -45,7 +45,7 @@ def test_the_explanation_pairs_the_words_and_names_the_synset(demo):
     pairs = {(concept.query_word, concept.hit_word, concept.synset) for concept in hit.explanation.concepts}
     assert {("pesca", "fishing", "fishing.n.01"), ("bacalao", "cod", "cod.n.02")} <= pairs
     assert hit.explanation.citations == ("2031/104",)
-    assert "pesca" in hit.explanation.topics[0].words["es"]
+    assert {"pesca", "bacalao"} & set(hit.explanation.topics[0].words["es"])
 
 
 @pytest.mark.parametrize(
@@ -188,3 +188,17 @@ def test_what_is_no_text_is_not_searched_for_by_its_spelling(demo):
     answers = demo.search_many([Path("waste.txt"), b"waste", float("nan")])
     assert [(answer.hits, "pass a string" in answer.error) for answer in answers] == [((), True)] * 3
     assert [list(answer.hits) for answer in demo.search_many("pesca")] == [demo.search("pesca")]
+
+
+def test_pages_neither_repeat_nor_drop_acts_when_deeper_ones_see_more_candidates(demo, monkeypatch):
+    monkeypatch.setattr("crosslex.searching.ranking.FEWEST_CANDIDATES", 1)
+    monkeypatch.setattr("crosslex.searching.ranking.PAGE_DEPTHS", (3, 7, 200))
+    for query in "article authority member state", "pesca", "contrôle des produits":
+        paged = [hit.id for offset in range(0, 90, 3) for hit in demo.search(query, k=3, offset=offset)]
+        assert sorted(paged) == sorted(hit.id for hit in demo.search(query, k=90))
+
+
+@pytest.mark.parametrize("setting", [{"seed": -1}, {"alpha": float("nan")}, {"beta": float("inf")}])
+def test_a_setting_out_of_range_is_named(tmp_path, demo_acts, setting):
+    with pytest.raises(CrosslexError, match=next(iter(setting))):
+        Index.build(demo_acts, tmp_path / "index", **setting)
