@@ -38,7 +38,6 @@ STRICT = {
     "labeled-lda:distance=js": (HALF,),
     **dict.fromkeys((MINILM, LABSE, "tfidf", "tfidf:words", "random"), (WHOLE, HALF, MIXED)),
 }
-SLOW = {("acquis4", LABSE)}  # measured only with --all
 PAPER = "labeled-lda:no-rerank", "lda:no-rerank", "tfidf:words", "random"
 COMPARED = (
     ("anchored", "tfidf", WHOLE),
@@ -57,7 +56,6 @@ def main() -> None:
     parser.add_argument(
         "--only", default="", metavar="PATTERN", help="measure these; reuse the last results of the rest"
     )
-    parser.add_argument("--all", action="store_true", help="run LaBSE on acquis4 too")
     arguments = parser.parse_args()
     arguments.cache.mkdir(parents=True, exist_ok=True)
 
@@ -66,7 +64,6 @@ def main() -> None:
         pools = {
             system: [pool for pool in own if pool != MIXED or name == "eurlex"]
             for system, own in STRICT.items()
-            if arguments.all or (name, system) not in SLOW
         }
         results[name] = measured(name, protocols.strict(load()), pools, arguments.cache, arguments.only)
     task = protocols.paper(COLLECTIONS["acquis4"](), read_thesaurus(EUROVOC))
@@ -120,21 +117,29 @@ def title(system: str) -> str:
 
 
 def systems_table(acquis4: Results, eurlex: Results) -> list[list[str]]:
+    def costs(system: str) -> list[str]:
+        """Left out for the references, which no one would search with."""
+        if not (result := eurlex.get(system)) or re.search("distance|all-synsets", system):
+            return [""] * 3
+        return [
+            f"{cost:,.0f}"
+            for cost in (result.index_seconds, result.query_milliseconds, result.memory_megabytes)
+        ]
+
     header = "System|acquis4|Translation first|eurlex|Foreign share|acquis4, half|eurlex, half|Index, s|Query, ms|MB"
     return [header.split("|")] + [
         [
             title(system),
             cell(acquis4.get(system), WHOLE),
             cell(acquis4.get(system), WHOLE, "translation_first", ".1%"),
-            cell(result, WHOLE),
-            cell(result, MIXED, "foreign_share", ".0%"),
+            cell(eurlex.get(system), WHOLE),
+            cell(eurlex.get(system), MIXED, "foreign_share", ".0%"),
             cell(acquis4.get(system), HALF),
-            cell(result, HALF),
-            f"{result.index_seconds:.0f}",
-            "" if "distance" in system else f"{result.query_milliseconds:.0f}",
-            f"{result.memory_megabytes:,.0f}",
+            cell(eurlex.get(system), HALF),
+            *costs(system),
         ]
-        for system, result in eurlex.items()
+        for system in STRICT
+        if system in acquis4 or system in eurlex
     ]
 
 
@@ -153,6 +158,7 @@ def differences_table(results: dict[str, Results]) -> list[list[str]]:
             *(difference(own, system, other, pool) for own in results.values()),
         ]
         for system, other, pool in COMPARED
+        if any(system in own and other in own for own in results.values())
     ]
 
 
