@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
@@ -184,6 +185,35 @@ def test_an_adder_and_a_search_that_a_retrain_overtakes_use_the_new_model(betwee
     assert len(generations(server, name)) == 1
 
 
+def test_an_adder_waits_out_the_switch(between, place, server, name):
+    refused, adders = threading.Event(), []
+
+    def meddle(request):
+        if b'"fate"' in request.body:  # the live index is closed to writes by now
+            adders.append(pool.submit(Index(place).add, act("a")))
+            assert refused.wait(60)
+        status, reply = between.forward(request)
+        if "cluster_block_exception" in json.dumps(reply):
+            refused.set()
+        return status, reply
+
+    between.meddle = meddle
+    with ThreadPoolExecutor() as pool:
+        Index(place).retrain(seed=1)
+    assert [adder.result().added for adder in adders] == [1]
+    assert ids(Index(place).search("lighthouse lantern", lang="en"))[0] == "a"
+
+
+def test_a_stalled_retrain_is_taken_over_and_does_no_harm(between, place, server, name, impatient):
+    other = Index(f"{server}/{name}")
+    take_over = once(writes("document"), lambda _: other.retrain(model="lda", sweeps=5))
+    between.meddle = lambda request: (400, {}) if b'"pulse"' in request.body else take_over(request)
+    with pytest.raises(CrosslexError, match="stalled"):
+        Index(place).retrain(seed=1)
+    assert (other.info().model, contents(other)) == ("lda", in_order(ACTS))
+    assert len(generations(server, name)) == 1
+
+
 def test_a_document_that_another_writer_put_meanwhile_is_not_overwritten(between, place, server, name):
     other = Index(f"{server}/{name}")
     for id, settings in ("a", {}), ("b", {"seed": 9}):
@@ -203,7 +233,7 @@ def test_two_machines_can_start_an_index_at_once(server, name):
     assert len(generations(server, name)) == 1
 
 
-def test_a_query_moves_a_bounded_number_of_entries(between, place):
+def test_the_cluster_selects_a_bounded_number_of_entries_and_the_right_ones(between, place, tmp_path):
     index, moved = Index(place), []
     index.add([act(f"n{n}", f"{ACTS[n % 10].text} Number {n}.") for n in range(600)], retrain=False)
 
@@ -216,3 +246,9 @@ def test_a_query_moves_a_bounded_number_of_entries(between, place):
     assert len(index.search(COD, languages="en")) == 10
     assert 10 <= sum(moved) < 200
     assert len(moved) <= 5
+
+    folder = index.copy(tmp_path / "folder")
+    for options in {"rerank": False}, {}, {"candidates": "exact"}, {"where": {"court": "North"}}:
+        for query in DEMO["fr"][1], DEMO["fr"][7]:
+            found, wanted = ([hit.score for hit in each.search(query, **options)] for each in (index, folder))
+            assert found == pytest.approx(wanted, abs=2e-3)

@@ -79,23 +79,23 @@ class ClusterChange(ClusterView):
         while True:
             try:
                 return step()
-            except (RefusedError, OutdatedViewError) as error:
-                before = self.state
-                if isinstance(error, RefusedError) and "FORBIDDEN/8/" in str(error) and not self._successor:
-                    outwait_builder(self._connection)
-                    if Generation.behind(self._connection, self._connection.address.name) == self.generation:
-                        self.reserve_training()  # its builder died
-                        self.release()
-                    self.state = self._read_state()
-                    continue
-                self.state = self._read_state()
-                is_same = (
-                    self.generation == before.generation
-                    if isinstance(error, RefusedError)
-                    else self.state == before
-                )
-                if is_same or not self.has_live:
+            except OutdatedViewError:
+                before, self.state = self.state, self._read_state()
+                if self.state == before:
                     raise
+            except RefusedError as error:
+                if is_paused := error.is_write_block and not self._successor:
+                    self._outwait_switch()
+                tried, self.state = self.generation, self._read_state()
+                if not self.has_live or (self.generation == tried and not is_paused):
+                    raise
+
+    def _outwait_switch(self) -> None:
+        outwait_builder(self._connection)
+        if Generation.behind(self._connection, self._connection.address.name) == self.generation:
+            # The builder failed, and only the lock's holder may open the index again.
+            self.reserve_training()
+            self.release()
 
     def model(self) -> Model | None:
         if not self._is_rebuilding:

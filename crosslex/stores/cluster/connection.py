@@ -22,6 +22,7 @@ class RefusedError(StoreError):
         error = error if isinstance(error, dict) else {}
         error = (error.get("root_cause") or [error])[0]
         self.status, self.kind = status, error.get("type", "")
+        self.is_write_block = "FORBIDDEN/8/" in str(error.get("reason"))
         self.may_pass = status in (429, 502, 503, 504) or self.kind.startswith("node_")
         # The server's own words on credentials are left out, as they may quote them.
         if status in (401, 403) and self.kind != "cluster_block_exception":
