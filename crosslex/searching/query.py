@@ -10,7 +10,7 @@ from crosslex.documents import MAX_DOCUMENT_CHARACTERS
 from crosslex.errors import QueryError
 from crosslex.ragged import Rows, find
 from crosslex.text.guess import guess_language
-from crosslex.text.terms import SPELLING_MASK, opening_terms, terms_of
+from crosslex.text.terms import FAMILY_SHIFT, NAME, SPELLING_MASK, opening_terms, terms_of
 from crosslex.topics.hierarchy import as_rows
 from crosslex.topics.model import Model
 from crosslex.topics.space import Batch, Translation
@@ -18,6 +18,7 @@ from crosslex.topics.space import Batch, Translation
 # Between these numbers of terms, a query turns from keywords into a clause, and from a clause into a document.
 KEYWORDS, CLAUSE, DOCUMENT = 4, 40, 400
 MOST_KEYWORDS = 6
+FEW_NUMBERS = 0.05  # about one number's weight: sharing one alone proves little
 EXACT_SPELLING = 2.0  # the extra weight on a keyword's own spelling
 
 
@@ -78,6 +79,16 @@ class Query:
             self._keyword_translations[lang] = [Translation(vocabulary, *own) for own in self._keywords]
         matches = np.array([keyword.cosines(features) for keyword in self._keyword_translations[lang]])
         return (np.sqrt(matches) * self.bag.data[:, None]).sum(axis=0) ** 2 / self.bag.data.sum()
+
+    def shared_numbers(self, lang: str, features: Rows) -> Array:
+        """The share of the query's numbers, citations and codes that each stored bag has too."""
+        terms = self.batch.terms[self.bag.indices]
+        chosen = np.flatnonzero(terms >> FAMILY_SHIFT <= NAME)
+        spellings, first = np.unique(terms[chosen] & SPELLING_MASK, return_index=True)
+        weights = self.bag.data[chosen[first]]
+        present = Rows(features.bounds, features.ids, np.ones(len(features.ids), np.float32))
+        found = Translation(self.model.space.vocabulary(lang), spellings, weights).cosines(present)
+        return (found / (weights.sum() + FEW_NUMBERS)).clip(0, 1)
 
     @cached_property
     def _keywords(self) -> list[tuple[Array, Array]]:

@@ -110,7 +110,7 @@ def _scores(query: Query, request: Request, part: Part, entries: Entries) -> Arr
         return jaccard(query.hierarchy, entries.hierarchies, query.model.levels)
     scores = similarities(query, part.lang, entries)
     if not part.passages:
-        scores = _with_profiles(query, entries.profiles, scores)
+        scores = _with_twins(query, part.lang, entries, _with_profiles(query, entries.profiles, scores))
     scores = scores.clip(0, 1) ** query.model.exponents.get(query.lang, {}).get(part.lang, 1)
     for reranker in request.rerankers:
         scores = reranker(query, part, entries, scores)
@@ -127,6 +127,15 @@ def _with_profiles(query: Query, profiles: Array, scores: Array) -> Array:
     scores = scores + trust * typicality * np.minimum(1, 3 * (1 - scores))
     shared_labels = (profiles[:, 1:] * query.profile[1:]).sum(axis=1).clip(0)
     return scores + trust * SHARED_LABELS * (1 - np.exp(-shared_labels)) * (1 - scores)
+
+
+def _with_twins(query: Query, lang: str, entries: Entries, scores: Array) -> Array:
+    """Among near-identical acts, favour the one with the query's numbers and length: its translation."""
+    if not query.wholeness:
+        return scores
+    same_length = np.exp(-((2 * np.log(entries.spans[:, 1] / len(query.text))) ** 2))
+    likeness = min(1, 3 * query.wholeness) * query.shared_numbers(lang, entries.features) ** 2 * same_length
+    return scores + likeness * scores**2 * (1 - scores)
 
 
 def _passage_share(query: Query, request: Request) -> float:

@@ -202,3 +202,15 @@ def test_pages_neither_repeat_nor_drop_acts_when_deeper_ones_see_more_candidates
 def test_a_setting_out_of_range_is_named(tmp_path, demo_acts, setting):
     with pytest.raises(CrosslexError, match=next(iter(setting))):
         Index.build(demo_acts, tmp_path / "index", **setting)
+
+
+def test_a_translation_comes_before_siblings_that_differ_in_their_numbers(folder, demo_acts):
+    bodies = {act.lang: act.text for act in demo_acts if act.id == "demo-customs-1"}
+    orders = {
+        (lang, str(n)): f"{bodies[lang]}\n{word} {110 + n}, {220 + n}, {330 + n}."
+        for lang, word in (("en", "Headings"), ("fr", "Positions"))
+        for n in range(4)
+    }
+    index = Index.open(folder)
+    index.add([Document(id=id, lang=lang, text=text) for (lang, id), text in orders.items() if lang == "fr"])
+    assert [index.search(orders["en", id], languages="fr")[0].id for id in "0123"] == list("0123")
