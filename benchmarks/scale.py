@@ -44,12 +44,12 @@ def write_passages(folder, count):
 
 
 def run(find, queries):
-    """The ten best scores that `find` gives each query, and its mean time once warm."""
+    """The ten best scores that `find` gives each query, and its mean processor time once warm."""
     for query in queries[:50]:
         find(query)
-    start = time.perf_counter()
+    start = time.process_time()
     scores = [np.sort(find(query))[::-1][:10] for query in queries]
-    return scores, (time.perf_counter() - start) / len(queries)
+    return scores, (time.process_time() - start) / len(queries)
 
 
 def recall(found, exact):
@@ -88,9 +88,9 @@ def compare_candidates(index, texts, plot):
             [own.entries.vectors for lang in languages for _, own in view.segments(Part(lang, False))]
         )
         graph = faiss.IndexHNSWFlat(vectors.shape[1], 16, faiss.METRIC_INNER_PRODUCT)
-        start = time.perf_counter()
+        start = time.process_time()
         graph.add(vectors)
-        print(f"faiss HNSW took {time.perf_counter() - start:.0f} s to build", flush=True)
+        print(f"faiss HNSW took {time.process_time() - start:.0f} s of CPU to build", flush=True)
         threadpool_limits(1)
         exact, scan = run(lambda query: np.partition(vectors @ query.vector, -10)[-10:], queries)
         print(f"Exact scan: {scan * 1000:.1f} ms")

@@ -32,8 +32,9 @@ def test_an_act_is_shown_once_in_the_readers_language(shared):
 
 
 def test_a_buried_clause_and_a_rare_name_are_found_with_their_passage(shared):
-    for query in "beekeepers must register their hives", "Zorblat":
-        (hit,) = [hit for hit in shared.search(query, lang="en", explain=True) if hit.id == "omnibus"]
+    for query in "beekeepers must register their hives", "theft of honey from hives", "Zorblat":
+        hit = shared.search(query, lang="en", explain=True)[0]
+        assert hit.id == "omnibus"
         assert BURIED in hit.passage
         assert len(hit.passage) < 1400
         assert hit.explanation.concepts
