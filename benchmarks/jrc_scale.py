@@ -69,10 +69,10 @@ def peak_bytes(pid: int) -> int:
     return 0
 
 
-def measure(command: list[str]) -> tuple[int, int]:
+def measure(command: list[str], output: int | None = None) -> tuple[int, int]:
     """The command's exit status and peak memory in bytes."""
     peak = 0
-    with subprocess.Popen(command) as run:
+    with subprocess.Popen(command, stdout=output) as run:
         while run.poll() is None:
             peak = max(peak, peak_bytes(run.pid))
             time.sleep(0.05)

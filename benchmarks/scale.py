@@ -8,6 +8,7 @@ reference is the top ten of an exact scan of the same vectors, and every method 
 
 import argparse
 import json
+import subprocess
 import sys
 import tempfile
 import time
@@ -166,7 +167,7 @@ def main():
             _, peak = measure([*program, "index", str(folder / "passages.jsonl"), *place])
             print(f"Build: {time.perf_counter() - start:.0f} s, peak memory {peak / 1e9:.2f} GB", flush=True)
         _, peak = measure(
-            [*program, "search", "--queries", str(folder / "queries.jsonl"), "--format=trec", "-k1", *place]
+            [*program, "search", "--queries", str(folder / "queries.jsonl"), *place], subprocess.DEVNULL
         )
         print(f"A batch of {QUERIES} searches: peak memory {peak / 1e9:.2f} GB, mapped files included")
         print(f"crosslex search: {start_ratio(folder / 'index')}", flush=True)
