@@ -105,7 +105,7 @@ def compare_candidates(index, texts, plot):
                 points.setdefault(method, []).append(point)
 
         row("cells", "(default)", finder(view, Candidates.auto, languages))
-        for effort in 2, 4, 16, 32:
+        for effort in 2, 4, 8, 32:
             with patch("crosslex.stores.segment.EFFORT", effort):
                 row("cells", f"effort {effort}", finder(view, Candidates.auto, languages))
         for name, *choice in (

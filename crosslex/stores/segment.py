@@ -16,7 +16,7 @@ from crosslex.topics.hierarchy import Sketch, jaccard, level_sizes, mean_jaccard
 
 SCANNED_WHOLE = 8000  # entries; a larger segment is clustered into cells, and only the nearest are scanned
 CELL_SIZE = 160
-EFFORT = 8  # a query scans this many times the square root of a segment's entries
+EFFORT = 16  # a query scans this many times the square root of a segment's entries
 POSTINGS_READ = 20_000
 JACCARD_SURPLUS = 10  # how many times `limit` the hierarchy passes on to the vectors
 TREE_DIMENSIONS = 24
