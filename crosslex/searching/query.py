@@ -10,7 +10,7 @@ from crosslex.documents import MAX_DOCUMENT_CHARACTERS
 from crosslex.errors import QueryError
 from crosslex.ragged import Rows, find
 from crosslex.text.guess import guess_language
-from crosslex.text.terms import FAMILY_SHIFT, NAME, SPELLING_MASK, opening_terms, terms_of
+from crosslex.text.terms import FAMILY_SHIFT, NAME, SPELLING_MASK, terms_of, with_own_number
 from crosslex.topics.hierarchy import as_rows
 from crosslex.topics.model import Model
 from crosslex.topics.space import Batch, Translation
@@ -25,7 +25,7 @@ EXACT_SPELLING = 2.0  # the extra weight on a keyword's own spelling
 class Query:
     def __init__(self, model: Model, text: str, lang: str) -> None:
         self.model, self.text, self.lang = model, text, lang
-        terms = opening_terms(text, lang)
+        terms = with_own_number(terms_of(text, lang))
         if not len(terms):
             cause = "has only stop words and signs" if text.strip() else "is empty"
             raise QueryError(f"The query {cause}; give some words that say what you are looking for.")

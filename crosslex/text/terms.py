@@ -5,9 +5,8 @@ family: for a word the concept of its first letters, which cognates share; for a
 """
 
 import re
-import string
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -17,6 +16,7 @@ from crosslex.arrays import Array
 from crosslex.text.languages import LANGUAGES
 from crosslex.text.lexicon import lexicon
 from crosslex.text.stems import fold, spelling_concept, stemmer
+from crosslex.text.tokens import Tokens
 
 NUMBER, CITATION, NAME = 1, 2, 3
 FAMILY_SHIFT = 31
@@ -29,15 +29,9 @@ UNLISTED_SPELLING_WEIGHT = 0.6  # a word that WordNet lacks is often a name
 
 _TOKEN = re.compile(r"[0-9]+(?:[/\u2010\u2011-][0-9]+)+|[^\W_](?:[^\W_]|[\u0300-\u036f\xad])*")
 _NUMERAL = re.compile(r"([0-9]+(?:\W[0-9]+)*)(?:[oae]|er|st|nd|rd|th|eme)?")
-_PUNCTUATION = string.punctuation.replace("/", "").replace("-", "")
-_PLAIN = bytes.maketrans(
-    (string.ascii_uppercase + _PUNCTUATION).encode(),
-    (string.ascii_lowercase + " " * len(_PUNCTUATION)).encode(),
-)
 _NAMING_TERMS = 8
 _LONGEST_WORD = 64
 _SHORTEST_COMPOUND_PART = 4
-_REMEMBERED_TOKENS = 500_000
 
 
 class Word(NamedTuple):
@@ -57,26 +51,28 @@ class Concepts(NamedTuple):
 
 def terms_of(text: str, lang: str) -> Array:
     """The text's terms in order, without stop words."""
-    tokens = text.encode(errors="replace").translate(_PLAIN).split()
-    return np.frombuffer(b"".join(map(_token_terms(lang).__getitem__, tokens)), "<i8")
+    return terms_of_each([text], lang)[0]
 
 
-def opening_terms(text: str, lang: str) -> Array:
-    """`terms_of` a text that starts a document or a query.
+def terms_of_each(texts: Sequence[str], lang: str) -> list[Array]:
+    return _tokens(lang).of_texts(texts)
+
+
+def with_own_number(terms: Array) -> Array:
+    """For the terms that start a document or a query.
 
     A citation in the first few terms is an act's own number. It gives one more term, so that a query for
     `2016/679` finds that act before those that cite it.
     """
-    terms = terms_of(text, lang)
     citations = [term for term in terms[:_NAMING_TERMS].tolist() if term >> FAMILY_SHIFT == CITATION]
-    return np.append(special_term(NAME, f"act {citations[0]}"), terms) if citations else terms
+    return np.concatenate([[special_term(NAME, f"act {citations[0]}")], terms]) if citations else terms
 
 
 def words_of(text: str, lang: str) -> Iterator[Word]:
     """The same terms, each with the word that gave it. Slower."""
-    known = _token_terms(lang)
+    tokens = _tokens(lang)
     for match in _TOKEN.finditer(text):
-        for term in memoryview(known[match[0].encode().translate(_PLAIN)]).cast("q"):
+        for term in tokens.of_word(match[0]):
             yield Word(match[0], match.start(), match.end(), term)
 
 
@@ -102,21 +98,13 @@ def concepts_of(terms: Array, lang: str) -> Concepts:
     )
 
 
-class _TokenTerms(dict[bytes, bytes]):
-    """Analyses each distinct token once. Terms are kept as bytes, so that joining them makes the array."""
-
+class _Analyser:
     def __init__(self, lang: str) -> None:
         self._lexicon, self._stem = lexicon(lang), stemmer(lang)
         self._endings = LANGUAGES[lang].compound_endings
 
-    def __missing__(self, token: bytes) -> bytes:
-        if len(self) > _REMEMBERED_TOKENS:
-            self.clear()
-        words = _TOKEN.findall(token.decode())
-        terms = b"".join([term.to_bytes(8, "little") for word in words for term in self._analyse(word)])
-        if len(token) <= _LONGEST_WORD:
-            self[token] = terms
-        return terms
+    def __call__(self, token: str) -> list[int]:
+        return [term for word in _TOKEN.findall(token) for term in self._analyse(word)]
 
     def _analyse(self, word: str) -> list[int]:
         if not word.isascii():
@@ -162,5 +150,5 @@ class _TokenTerms(dict[bytes, bytes]):
 
 
 @cache
-def _token_terms(lang: str) -> _TokenTerms:
-    return _TokenTerms(lang)
+def _tokens(lang: str) -> Tokens:
+    return Tokens(_Analyser(lang))

@@ -11,7 +11,7 @@ from crosslex.entries import Entries, Part, act_number
 from crosslex.ragged import Rows, bounds_of, row_numbers
 from crosslex.settings import ModelName, Settings
 from crosslex.text.passages import passage_spans
-from crosslex.text.terms import opening_terms, terms_of
+from crosslex.text.terms import terms_of_each, with_own_number
 from crosslex.topics.alignment import ANCHOR_LEVELS, Alignment, anchor_levels, topic_synsets
 from crosslex.topics.geometry import nearest_centres
 from crosslex.topics.hierarchy import HASHINGS, Levels, as_rows, top_levels
@@ -41,15 +41,15 @@ class Model:
         """An entry for each of these documents of one language, and one for each passage of the long ones."""
         lang = documents[0].lang
         spans = [passage_spans(document.text) for document in documents]
-        pieces = [
-            terms_of(document.text[start:end], lang)
-            if start
-            else opening_terms(f"{document.title}\n{document.text[:end]}", lang)
+        texts = [
+            document.text[start:end] if start else f"{document.title}\n{document.text[:end]}"
             for document, own in zip(documents, spans, strict=True)
             for start, end in own
         ]
+        pieces, first_pieces = terms_of_each(texts, lang), bounds_of([len(own) for own in spans])
+        for first in first_pieces[:-1].tolist():
+            pieces[first] = with_own_number(pieces[first])
         batch = Batch(self.space, lang, pieces)
-        first_pieces = bounds_of([len(own) for own in spans])
         acts = np.array([act_number(document.id) for document in documents], np.int64)
 
         bags, _ = batch.bags(batch.bounds[first_pieces])

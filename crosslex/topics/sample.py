@@ -7,7 +7,7 @@ from functools import cached_property
 
 from crosslex.arrays import Array
 from crosslex.documents import Document
-from crosslex.text.terms import opening_terms, words_of
+from crosslex.text.terms import terms_of_each, with_own_number, words_of
 
 MOST_DOCUMENTS = 20_000  # a language, unless the settings ask for more
 MOST_CHARACTERS = 20_000_000  # likewise
@@ -39,7 +39,7 @@ class Sample:
 
     @cached_property
     def terms(self) -> list[Array]:
-        return [opening_terms(text, self.lang) for text in self.texts]
+        return list(map(with_own_number, terms_of_each(self.texts, self.lang)))
 
     def spellings(self, terms: set[int], characters: int) -> dict[int, str]:
         """A common spelling of each of these terms, which occur in the first `characters` of some text."""

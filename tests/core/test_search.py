@@ -7,7 +7,7 @@ import pytest
 from crosslex import CrosslexError, Document, Index
 from crosslex.entries import Part
 from crosslex.searching.query import Query
-from crosslex.text.terms import opening_terms
+from crosslex.text.terms import terms_of, with_own_number
 from crosslex.topics.space import Batch
 
 SUBJECTS = [
@@ -88,7 +88,9 @@ def test_stored_bags_give_the_cosine_in_concept_space(demo, demo_acts):
 
     def expanded(document):
         batch = Batch(
-            model.space, document.lang, [opening_terms(f"{document.title}\n{document.text}", document.lang)]
+            model.space,
+            document.lang,
+            [with_own_number(terms_of(f"{document.title}\n{document.text}", document.lang))],
         )
         return dict(
             zip(batch.concepts.tolist(), (batch.bags()[0] @ batch.expansion).toarray()[0], strict=True)
