@@ -30,9 +30,9 @@ ABLATIONS = {
     "learned translations": {"topics.translations.FEWEST_PAIRS": 10**9},
     "neighbour smoothing": {"topics.learning.SMOOTHING": 0},
     "typicality": {"searching.ranking.TYPICALITY": 0},
-    "zones": {"topics.space.ZONE_WEIGHTS": (0, 0, 1)},
+    "zones": {"topics.bags.ZONE_WEIGHTS": (0, 0, 1)},
     "removing the language": {"topics.learning.FEWEST_TO_CENTRE": 10**9},
-    "numbers and citations": {"topics.space.NUMBER_WEIGHT": 1e-6, "topics.space.CITATION_WEIGHT": 1e-6},
+    "numbers and citations": {"topics.bags.NUMBER_WEIGHT": 1e-6, "topics.bags.CITATION_WEIGHT": 1e-6},
     "the dense vector": {"searching.ranking.DENSE_SHARE": 0},
 }
 

@@ -3,17 +3,25 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from crosslex.arrays import Array
 from crosslex.ragged import Rows
+from crosslex.topics.space import TINY, unit_rows
 
 
 def act_number(id: str) -> int:
     """The 63-bit number by which entries name their act."""
     return int.from_bytes(hashlib.blake2b(id.encode(errors="replace"), digest_size=8).digest(), "little") >> 1
+
+
+def directions_of(vectors: Array) -> Array:
+    """Each scaled to fill a byte. A cosine moves by about 0.001, in a quarter of the memory."""
+    largest = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), TINY)
+    return np.rint(vectors * (127 / largest)).astype(np.int8)
 
 
 class Part(NamedTuple):
@@ -29,7 +37,7 @@ class Entries:
 
     acts: Array
     spans: Array  # start and end in the document's text
-    vectors: Array  # of unit length
+    directions: Array  # vectors, a byte a dimension
     profiles: Array  # typicality, then predicted labels; passages have no columns
     features: Rows  # own-language terms and their weights
     hierarchies: Rows
@@ -37,11 +45,15 @@ class Entries:
     def __len__(self) -> int:
         return len(self.acts)
 
+    @cached_property
+    def vectors(self) -> Array:
+        return unit_rows(self.directions.astype(np.float32))
+
     def take(self, rows: Array) -> "Entries":
         return Entries(
-            self.acts[rows],
+            self.acts.take(rows),
             self.spans.take(rows, axis=0),
-            self.vectors.take(rows, axis=0),
+            self.directions.take(rows, axis=0),
             self.profiles.take(rows, axis=0),
             self.features.take(rows),
             self.hierarchies.take(rows),
@@ -54,7 +66,7 @@ class Entries:
         return Entries(
             np.concatenate([part.acts for part in parts]),
             np.concatenate([part.spans for part in parts]),
-            np.concatenate([part.vectors for part in parts]),
+            np.concatenate([part.directions for part in parts]),
             np.concatenate([part.profiles for part in parts]),
             Rows.join([part.features for part in parts]),
             Rows.join([part.hierarchies for part in parts]),

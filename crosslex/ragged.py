@@ -1,56 +1,92 @@
 """Rows of uneven length in flat arrays.
 
-A query touches a few hundred rows, and for so few SciPy spends longer on its checks than on the work.
+A query touches a few hundred rows. For so few SciPy spends longer on its checks than on the work, and importing
+it takes longer than a hundred queries. For the same reason this code prefers an array's methods to NumPy's
+functions, which wrap them.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from crosslex.arrays import Array
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 
 def bounds_of(lengths: Array | list[int]) -> Array:
     """Where each row starts, and the last one ends."""
     bounds = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=bounds[1:])
+    if len(lengths):
+        np.add.accumulate(lengths, out=bounds[1:])
     return bounds
+
+
+def lengths_of(bounds: Array) -> Array:
+    return bounds[1:] - bounds[:-1]
 
 
 def spans(starts: Array, lengths: Array) -> Array:
     """All positions from each start on, one span after another."""
-    bounds = bounds_of(lengths)
-    return np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
+    positions = (starts + lengths - lengths.cumsum()).repeat(lengths)
+    positions += np.arange(len(positions))
+    return positions
 
 
 def row_numbers(bounds: Array) -> Array:
     """The row of each item."""
-    return np.arange(len(bounds) - 1).repeat(bounds[1:] - bounds[:-1])
+    return np.arange(len(bounds) - 1).repeat(lengths_of(bounds))
 
 
 def row_sums(values: Array, bounds: Array) -> Array:
-    filled = bounds[:-1] < bounds[1:]
-    sums = np.zeros(len(filled), values.dtype)
-    sums[filled] = np.add.reduceat(values, bounds[:-1][filled])
+    """Along the last axis."""
+    filled = (bounds[:-1] < bounds[1:]).nonzero()[0]
+    if len(filled) == len(bounds) - 1:
+        return np.add.reduceat(values, bounds[:-1], axis=-1)
+    sums = np.zeros((*values.shape[:-1], len(bounds) - 1), values.dtype)
+    sums[..., filled] = np.add.reduceat(values, bounds[filled], axis=-1)
     return sums
 
 
-def run_starts(ordered: Array) -> Array:
-    """Where each run of equal values starts."""
-    changes = np.ones(len(ordered), bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=changes[1:])
+def run_bounds(ordered: Array) -> Array:
+    """Where each run of equal values starts, and the last one ends."""
+    changes = np.empty(len(ordered) + 1, bool)
+    changes[0] = changes[-1] = True
+    np.not_equal(ordered[1:], ordered[:-1], out=changes[1:-1])
     return changes.nonzero()[0]
+
+
+def run_starts(ordered: Array) -> Array:
+    return run_bounds(ordered)[:-1]
 
 
 def stable_order(keys: Array) -> Array:
     if keys.itemsize > 4:
-        return np.argsort(keys, kind="stable")
+        return keys.argsort(kind="stable")
     # Sorting keys with their positions packed in is several times as fast as a stable argsort.
-    packed = keys.astype(np.int64) << 32 | np.arange(len(keys))
+    packed = keys.astype(np.int64)
+    packed <<= 32
+    packed |= np.arange(len(keys))
     packed.sort()
-    return packed & 0xFFFFFFFF
+    packed &= 0xFFFFFFFF
+    return packed
+
+
+def distinct(values: Array) -> Array:
+    """As `np.unique`, in a fraction of its time."""
+    ordered = np.sort(values)
+    return ordered.take(run_starts(ordered))
+
+
+def numbered(values: Array) -> tuple[Array, Array]:
+    """The distinct values in order, and each value's place among them."""
+    order = values.argsort() if values.itemsize > 4 else stable_order(values)
+    bounds, places = run_bounds(ordered := values.take(order)), np.empty_like(order)
+    places[order] = row_numbers(bounds)
+    return ordered.take(bounds[:-1]), places
 
 
 def find(ordered: Array, wanted: Array) -> Array:
@@ -58,21 +94,22 @@ def find(ordered: Array, wanted: Array) -> Array:
     if not len(ordered):
         return np.full(len(wanted), -1)
     positions = ordered.searchsorted(wanted.astype(ordered.dtype, copy=False))
-    return np.where(ordered.take(positions, mode="clip") == wanted, positions, -1)
+    positions[ordered.take(positions, mode="clip") != wanted] = -1
+    return positions
 
 
 def values_at(values: Array, positions: Array, missing: float = 0) -> Array:
     """The values at the positions that `find` gave."""
-    if not len(values):
-        return np.full(len(positions), missing, values.dtype)
-    return np.where(positions >= 0, values[positions], values.dtype.type(missing))
+    found = values.take(positions) if len(values) else np.empty(len(positions), values.dtype)
+    found[positions < 0] = missing
+    return found
 
 
 def largest(scores: Array, count: int) -> Array:
     """The positions of the `count` largest scores, in no order."""
     if len(scores) <= count:
         return np.arange(len(scores))
-    return np.argpartition(scores, -count)[len(scores) - count :]
+    return scores.argpartition(-count)[len(scores) - count :]
 
 
 @dataclass(frozen=True)
@@ -87,15 +124,28 @@ class Rows:
         return len(self.bounds) - 1
 
     def take(self, rows: Array) -> "Rows":
-        starts = self.bounds[rows]
-        lengths = self.bounds[rows + 1] - starts
+        starts = self.bounds.take(rows)
+        lengths = self.bounds[1:].take(rows) - starts
         positions = spans(starts, lengths)
-        return Rows(bounds_of(lengths), self.ids[positions], self.values[positions])
+        return Rows(bounds_of(lengths), self.ids.take(positions), self.values.take(positions))
+
+    def select(self, items: Array) -> "Rows":
+        """The same rows with only the items at these positions, which are in order."""
+        return Rows(items.searchsorted(self.bounds), self.ids.take(items), self.values.take(items))
+
+    def divided(self, divisors: Array) -> "Rows":
+        """Each row's values over its divisor."""
+        return Rows(self.bounds, self.ids, self.values / divisors.repeat(lengths_of(self.bounds)))
+
+    def matrix(self, width: int) -> "csr_array":
+        from scipy.sparse import csr_array
+
+        return csr_array((self.values, self.ids, self.bounds), shape=(len(self), width))
 
     @staticmethod
     def join(parts: Sequence["Rows"]) -> "Rows":
         return Rows(
-            bounds_of(np.concatenate([np.diff(part.bounds) for part in parts])),
+            bounds_of(np.concatenate([lengths_of(part.bounds) for part in parts])),
             np.concatenate([part.ids for part in parts]),
             np.concatenate([part.values for part in parts]),
         )
@@ -117,16 +167,15 @@ class Table:
     @classmethod
     def of_pairs(cls, keys: Array, ids: Array, values: Array | None = None) -> Self:
         order = stable_order(keys)
-        keys = keys[order]
-        starts = run_starts(keys)
-        values = np.zeros(0, np.float32) if values is None else values[order]
-        return cls(keys[starts], np.append(starts, len(keys)), ids[order], values)
+        bounds = run_bounds(keys := keys.take(order))
+        values = np.zeros(0, np.float32) if values is None else values.take(order)
+        return cls(keys.take(bounds[:-1]), bounds, ids.take(order), values)
 
     def extents(self, keys: Array) -> tuple[Array, Array]:
         """Where each key's row starts, and its length: 0 for an unknown key."""
         rows = find(self.keys, keys)
-        starts = self.bounds[rows]
-        return starts, np.where(rows >= 0, self.bounds[rows + 1] - starts, 0)
+        starts = self.bounds.take(rows)
+        return starts, np.maximum(self.bounds.take(rows + 1) - starts, 0)
 
     def locate(self, keys: Array) -> tuple[Array, Array]:
         """The length of each key's row, and the positions of all their items."""

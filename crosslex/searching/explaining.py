@@ -1,7 +1,6 @@
 """Why a hit matched: shared topics, the pairs of words that carried the match, and shared citations."""
 
 import numpy as np
-from scipy.sparse import coo_array
 
 from crosslex.results import Concept, Explanation, Topic
 from crosslex.searching.describing import code_levels, described
@@ -52,18 +51,20 @@ class Explainer:
 
     def _concepts(self, hit: Query) -> tuple[Concept, ...]:
         query = self._query
-        shared, *columns = np.intersect1d(query.batch.concepts, hit.batch.concepts, return_indices=True)
+        shared, *columns = np.intersect1d(
+            query.bag.expansion.concepts, hit.bag.expansion.concepts, return_indices=True
+        )
         ours, theirs = (
-            side.batch.expansion[:, own].multiply(side.bag.toarray().T).tocsr()
+            side.bag.expansion.matrix[:, own].multiply(side.weights[:, None]).tocsr()
             for side, own in zip((query, hit), columns, strict=True)
         )
-        pairs = coo_array(ours @ theirs.T)
+        pairs = (ours @ theirs.T).tocoo()
         order = np.argsort(-pairs.data, kind="stable")[: 8 * SHOWN_CONCEPTS]
         order = order[pairs.data[order] > LEAST_SHARE * pairs.data.max(initial=0)]
-        hit_words = spellings_in(hit.text, hit.lang, set(hit.batch.terms[pairs.col[order]].tolist()))
+        hit_words = spellings_in(hit.text, hit.lang, set(hit.terms[pairs.col[order]].tolist()))
         concepts: dict[int, Concept] = {}
         for row, column, weight in zip(pairs.row[order], pairs.col[order], pairs.data[order], strict=True):
-            term, hit_term = int(query.batch.terms[row]), int(hit.batch.terms[column])
+            term, hit_term = int(query.terms[row]), int(hit.terms[column])
             if term in concepts or term not in self._words or hit_term not in hit_words:
                 continue
             if term >> FAMILY_SHIFT not in (NUMBER, CITATION) or query.brevity == 1:

@@ -8,6 +8,7 @@ import numpy as np
 
 from crosslex.documents import Document
 from crosslex.entries import Part
+from crosslex.ragged import run_starts
 from crosslex.results import Hit
 from crosslex.searching.query import Query
 from crosslex.searching.ranking import Ranked, Request, similarities
@@ -64,8 +65,9 @@ def _best_passages(view: View, query: Query, keys: Sequence[Key]) -> dict[Key, s
     wanted = {Part(lang, True): np.array([key.act for key in keys if key.lang == lang]) for lang in languages}
     spans = {}
     for (lang, _), passages in view.entries(wanted).items():
-        order = np.lexsort((passages.spans[:, 0], -similarities(query, lang, passages)))
-        acts, first = np.unique(passages.acts[order], return_index=True)
-        for act, span in zip(acts.tolist(), passages.spans[order[first]].tolist(), strict=True):
+        scores = similarities(query, query.translation(lang).matches(passages.features), passages.vectors)
+        order = np.lexsort((passages.spans[:, 0], -scores, passages.acts))
+        best = order[run_starts(passages.acts[order])]
+        for act, span in zip(passages.acts[best].tolist(), passages.spans[best].tolist(), strict=True):
             spans[Key(act, lang)] = slice(*span)
     return spans

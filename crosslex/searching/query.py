@@ -1,5 +1,6 @@
 """A query as the model sees it."""
 
+import math
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -7,13 +8,17 @@ import numpy as np
 
 from crosslex.arrays import Array
 from crosslex.documents import MAX_DOCUMENT_CHARACTERS
+from crosslex.entries import directions_of
 from crosslex.errors import QueryError
 from crosslex.ragged import Rows, find
+from crosslex.searching.translation import Matches, Translation
 from crosslex.text.guess import guess_language
-from crosslex.text.terms import FAMILY_SHIFT, NAME, SPELLING_MASK, terms_of, with_own_number
+from crosslex.text.stems import FIRST_SPELLING
+from crosslex.text.terms import FAMILY_SHIFT, NAME, terms_of, with_own_number
+from crosslex.topics.bags import Batch
 from crosslex.topics.hierarchy import as_rows
 from crosslex.topics.model import Model
-from crosslex.topics.space import Batch, Translation
+from crosslex.topics.space import unit_rows
 
 # Between these numbers of terms, a query turns from keywords into a clause, and from a clause into a document.
 KEYWORDS, CLAUSE, DOCUMENT = 4, 40, 400
@@ -23,6 +28,8 @@ EXACT_SPELLING = 2.0  # the extra weight on a keyword's own spelling
 
 
 class Query:
+    """`brevity` is 1 for keywords and falls to 0 for a clause; from there `wholeness` rises to 1 for a document."""
+
     def __init__(self, model: Model, text: str, lang: str) -> None:
         self.model, self.text, self.lang = model, text, lang
         terms = with_own_number(terms_of(text, lang))
@@ -30,30 +37,25 @@ class Query:
             cause = "has only stop words and signs" if text.strip() else "is empty"
             raise QueryError(f"The query {cause}; give some words that say what you are looking for.")
         self.length = len(terms)
+        self.brevity = 1 - _progress(self.length, KEYWORDS, CLAUSE)
+        self.wholeness = _progress(self.length, CLAUSE, DOCUMENT)
         self.batch = Batch(model.space, lang, [terms])
-        self.bag, concepts = self.batch.bags()
-        (self.vector,), (self.profile,) = self.batch.project(self.bag)
-        self.is_recognised = self.batch.has_known_word
-        self._concepts = self._emphasised(concepts.toarray()[0], self.bag.indices, self.bag.data)
+        self.bag = self.batch.bags()
+        self.terms, self.weights = self.bag.expansion.terms, self.bag.terms.values
+        self._exact_vectors, (self.profile,) = self.bag.project()
+        # Rounded as an entry's is, so that a document is its own best match.
+        (self.vector,) = unit_rows(directions_of(self._exact_vectors).astype(np.float32))
+        has_synset = (self.bag.expansion.concepts[:1] < FIRST_SPELLING).any()
+        self.is_recognised = bool(has_synset or (self.batch.known >= 0).any())
+        self._has_keywords = 1 < len(self.terms) <= MOST_KEYWORDS
         self._translations: dict[str, Translation] = {}
-        self._keyword_translations: dict[str, list[Translation]] = {}
-
-    @cached_property
-    def brevity(self) -> float:
-        """1 for keywords, falling to 0 for a clause."""
-        return float(np.interp(np.log(self.length), np.log([KEYWORDS, CLAUSE]), [1, 0]))
-
-    @cached_property
-    def wholeness(self) -> float:
-        """0 for a clause, rising to 1 for a document."""
-        return float(np.interp(np.log(self.length), np.log([CLAUSE, DOCUMENT]), [0, 1]))
 
     @cached_property
     def hierarchy(self) -> Rows:
         """Empty for a text of which the model knows nothing, since every topic is as near as any other."""
         if not (self.is_recognised and self.vector.any()):
             return as_rows([[]])
-        return self.model.hierarchies(self.vector[None], self.batch, self.batch.bounds)
+        return self.model.hierarchies(self._exact_vectors, self.batch, self.batch.bounds)
 
     def check_recognised(self) -> None:
         """For a query that got no answer: raises if that is the query's fault."""
@@ -64,45 +66,47 @@ class Query:
 
     def translation(self, lang: str) -> Translation:
         if lang not in self._translations:
-            self._translations[lang] = Translation(self.model.space.vocabulary(lang), *self._concepts)
+            vocabulary, concepts = self.model.space.vocabulary(lang), self.bag.expansion.concepts
+            self._translations[lang] = Translation(vocabulary, concepts, self._concept_weights)
         return self._translations[lang]
 
-    def cosines(self, lang: str, features: Rows) -> Array:
+    def cosines(self, matches: Matches) -> Array:
         """The cosine in concept space with each stored bag.
 
         Keywords are matched one by one, with diminishing returns: a little of each beats much of one.
         """
-        if not 1 < self.bag.nnz <= MOST_KEYWORDS:
-            return self.translation(lang).cosines(features)
-        if lang not in self._keyword_translations:
-            vocabulary = self.model.space.vocabulary(lang)
-            self._keyword_translations[lang] = [Translation(vocabulary, *own) for own in self._keywords]
-        matches = np.array([keyword.cosines(features) for keyword in self._keyword_translations[lang]])
-        return (np.sqrt(matches) * self.bag.data[:, None]).sum(axis=0) ** 2 / self.bag.data.sum()
+        if not self._has_keywords:
+            return matches.cosines(0)
+        return (self.weights @ np.sqrt(matches.cosines(slice(2, None)))) ** 2 / self.weights.sum()
 
-    def shared_numbers(self, lang: str, features: Rows) -> Array:
+    def shared_numbers(self, matches: Matches) -> Array:
         """The share of the query's numbers, citations and codes that each stored bag has too."""
-        terms = self.batch.terms[self.bag.indices]
-        chosen = np.flatnonzero(terms >> FAMILY_SHIFT <= NAME)
-        spellings, first = np.unique(terms[chosen] & SPELLING_MASK, return_index=True)
-        weights = self.bag.data[chosen[first]]
-        present = Rows(features.bounds, features.ids, np.ones(len(features.ids), np.float32))
-        found = Translation(self.model.space.vocabulary(lang), spellings, weights).cosines(present)
-        return (found / (weights.sum() + FEW_NUMBERS)).clip(0, 1)
+        return np.minimum(matches.coverage(1), 1)
 
     @cached_property
-    def _keywords(self) -> list[tuple[Array, Array]]:
-        expansion = self.batch.expansion.toarray()
-        return [self._emphasised(expansion[term], term, 1) for term in self.bag.indices]
+    def _concept_weights(self) -> Array:
+        """A row for the whole query, one for its numbers, and then one for each keyword."""
+        expansion = self.bag.expansion
+        spellings = expansion.columns[: len(self.terms)]
+        rows = np.zeros((2 + self._has_keywords * len(self.terms), len(expansion.concepts)), np.float32)
+        # First letters alone would match gibberish with anything. A name may still match exactly.
+        usable = slice(None if self.is_recognised else len(self.terms))
+        rows[0, expansion.columns[usable]] = self.bag.concepts.values.take(expansion.columns[usable])
+        rows[0, spellings] += EXACT_SPELLING * self.brevity * self.weights
 
-    def _emphasised(self, weights: Array, terms: Array, term_weights: Array | int) -> tuple[Array, Array]:
-        """These terms' concepts and weights, with more on exact spellings the shorter the query is."""
-        spellings = self.batch.concepts.searchsorted(self.batch.terms[terms] & SPELLING_MASK)
-        weights[spellings] += EXACT_SPELLING * self.brevity * term_weights
-        if not self.is_recognised:
-            # First letters alone would match gibberish with anything. A name may still match exactly.
-            weights[np.setdiff1d(np.arange(len(weights)), spellings)] = 0
-        return self.batch.concepts[weights > 0], weights[weights > 0]
+        numbers = self.weights * (self.terms >> FAMILY_SHIFT <= NAME)
+        rows[1, spellings] = numbers / (numbers.sum() + FEW_NUMBERS)
+        if self._has_keywords:
+            np.add.at(
+                rows[2:], (expansion.rows[usable], expansion.columns[usable]), expansion.weights[usable]
+            )
+            rows[np.arange(2, len(rows)), spellings] += EXACT_SPELLING * self.brevity
+        return rows
+
+
+def _progress(length: int, start: int, end: int) -> float:
+    """From 0 at `start` to 1 at `end`, on a logarithmic scale."""
+    return min(max(math.log(length / start) / math.log(end / start), 0), 1)
 
 
 def language_of(text: str, model: Model, counts: Mapping[str, int]) -> str:

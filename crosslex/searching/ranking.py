@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from crosslex.entries import Entries, Part
 from crosslex.options import Candidates, Filters
 from crosslex.ragged import run_starts
 from crosslex.searching.query import Query
+from crosslex.searching.translation import Matches
 from crosslex.stores.base import Probe, View
 from crosslex.topics.hierarchy import jaccard
 from crosslex.topics.model import DENSE_SHARE
@@ -36,8 +38,7 @@ class Request:
     rerankers: Sequence[Reranker] = ()
 
 
-@dataclass(frozen=True)
-class Ranked:
+class Ranked(NamedTuple):
     act: int
     lang: str  # of its best edition
     score: float
@@ -92,12 +93,12 @@ def rank_entries(query: Query, request: Request, found: Mapping[Part, Entries]) 
     return _best_acts(np.concatenate(acts), np.concatenate(scores), langs, request) if acts else []
 
 
-def similarities(query: Query, lang: str, entries: Entries) -> Array:
+def similarities(query: Query, matches: Matches, vectors: Array) -> Array:
     """From 0 to 1. Nothing is similar that shares no concept with the query."""
-    cosines = query.cosines(lang, entries.features)
-    dense = (entries.vectors * query.vector).sum(axis=1).clip(0)
+    cosines = query.cosines(matches)
+    dense = np.maximum(np.einsum("ij,j->i", vectors, query.vector), 0)
     share = _between(query, KEYWORD_DENSE_SHARE, CLAUSE_DENSE_SHARE, DENSE_SHARE)
-    return ((1 - share) * cosines + share * dense * _backing(query, cosines)).clip(0, 1)
+    return np.minimum((1 - share) * cosines + share * dense * _backing(query, cosines), 1)
 
 
 def _backing(query: Query, scores: Array) -> Array:
@@ -108,9 +109,10 @@ def _backing(query: Query, scores: Array) -> Array:
 def _scores(query: Query, request: Request, part: Part, entries: Entries) -> Array:
     if not request.rerank:
         return jaccard(query.hierarchy, entries.hierarchies, query.model.levels)
-    scores = similarities(query, part.lang, entries)
+    matches = query.translation(part.lang).matches(entries.features)
+    scores = similarities(query, matches, entries.vectors)
     if not part.passages:
-        scores = _with_twins(query, part.lang, entries, _with_profiles(query, entries.profiles, scores))
+        scores = _with_twins(query, matches, entries, _with_profiles(query, entries.profiles, scores))
     scores = scores.clip(0, 1) ** query.model.exponents.get(query.lang, {}).get(part.lang, 1)
     for reranker in request.rerankers:
         scores = reranker(query, part, entries, scores)
@@ -129,12 +131,12 @@ def _with_profiles(query: Query, profiles: Array, scores: Array) -> Array:
     return scores + trust * SHARED_LABELS * (1 - np.exp(-shared_labels)) * (1 - scores)
 
 
-def _with_twins(query: Query, lang: str, entries: Entries, scores: Array) -> Array:
+def _with_twins(query: Query, matches: Matches, entries: Entries, scores: Array) -> Array:
     """Among near-identical acts, favour the one with the query's numbers and length: its translation."""
     if not query.wholeness:
         return scores
     same_length = np.exp(-((2 * np.log(entries.spans[:, 1] / len(query.text))) ** 2))
-    likeness = min(1, 3 * query.wholeness) * query.shared_numbers(lang, entries.features) ** 2 * same_length
+    likeness = min(1, 3 * query.wholeness) * query.shared_numbers(matches) ** 2 * same_length
     return scores + likeness * scores**2 * (1 - scores)
 
 
@@ -166,7 +168,8 @@ def _add_wholes_of_passages(view: View, found: dict[Part, Entries]) -> None:
     wanted = {}
     for part, passages in found.items():
         if part.passages:
-            wanted[Part(part.lang, False)] = np.setdiff1d(passages.acts, found[Part(part.lang, False)].acts)
+            lacking = set(passages.acts.tolist()).difference(found[Part(part.lang, False)].acts.tolist())
+            wanted[Part(part.lang, False)] = np.array(sorted(lacking), np.int64)
     for part, entries in view.entries(wanted).items() if wanted else ():
         found[part] = Entries.join([found[part], entries])
 
@@ -176,4 +179,6 @@ def _best_acts(acts: Array, scores: Array, langs: list[str], request: Request) -
     rows = by_act[run_starts(acts[by_act])]
     rows = rows[(scores[rows] > 0) & (acts[rows] != request.excluded_act)]
     rows = rows[np.argsort(-scores[rows], kind="stable")[: request.count]]
-    return [Ranked(int(acts[row]), langs[row], float(scores[row])) for row in rows.tolist()]
+    return list(
+        map(Ranked, acts[rows].tolist(), [langs[row] for row in rows.tolist()], scores[rows].tolist())
+    )

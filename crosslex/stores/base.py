@@ -63,7 +63,7 @@ class Probe:
     vector: Array
     hierarchy: Rows
     levels: int
-    features: Array  # strongest first; may be empty
+    features: Array  # may be empty
     weights: Array
 
 

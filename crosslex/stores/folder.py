@@ -4,7 +4,6 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +13,9 @@ from crosslex.arrays import Array, Record, map_file, unpack_record
 from crosslex.documents import Document
 from crosslex.entries import Entries, Part, act_number
 from crosslex.errors import StoreError
-from crosslex.options import Filters
+from crosslex.options import Candidates, Filters
 from crosslex.stores.base import Heading, Key, Probe
+from crosslex.stores.cells import Reach, reaches
 from crosslex.stores.segment import Allowed, Segment
 from crosslex.topics.model import Model
 
@@ -26,13 +26,15 @@ SCHEMA = (
     """CREATE TABLE documents (row INTEGER PRIMARY KEY, act INTEGER, digest TEXT,
         id TEXT, lang TEXT, title TEXT, labels TEXT, date TEXT, url TEXT, source TEXT, metadata TEXT,
         UNIQUE (act, lang))""",
-    "CREATE TABLE texts (row INTEGER PRIMARY KEY, text TEXT)",
+    "CREATE TABLE texts (piece INTEGER PRIMARY KEY, text TEXT)",
     "CREATE TABLE facets (facet INTEGER, lang TEXT, act INTEGER, PRIMARY KEY (facet, lang, act)) WITHOUT ROWID",
     "CREATE TABLE segments (file TEXT PRIMARY KEY, lang TEXT, passages INTEGER)",
     "CREATE TABLE deleted (file TEXT, act INTEGER, PRIMARY KEY (file, act)) WITHOUT ROWID",
     "CREATE TABLE attachments (name TEXT PRIMARY KEY, digest TEXT, content BLOB)",
 )
 HEADING = "digest, id, lang, title, labels, date, url, source, metadata"
+# A text is kept in pieces, so that a passage is read without the rest. They are numbered from row * MOST_PIECES.
+PIECE_CHARACTERS, MOST_PIECES = 16_000, 4096
 _REMEMBERED_FILTERS = 64
 
 
@@ -96,14 +98,24 @@ class FolderView:
 
     def headings(self, acts: Sequence[int]) -> list[Heading]:
         query = f"SELECT {HEADING} FROM documents WHERE act IN (SELECT value FROM json_each(?))"
-        return [_heading(*row) for row in self.database.execute(query, (json.dumps(acts),))]
+        return _headings(self.database.execute(query, (json.dumps(acts),)).fetchall())
 
     def all_headings(self) -> Iterator[Heading]:
-        return (_heading(*row) for row in self.database.execute(f"SELECT {HEADING} FROM documents"))
+        rows = self.database.execute(f"SELECT {HEADING} FROM documents")
+        while some := rows.fetchmany(1000):
+            yield from _headings(some)
 
     def texts(self, wanted: Sequence[tuple[Key, slice]]) -> list[str]:
-        query = "SELECT text FROM documents JOIN texts USING (row) WHERE act = ? AND lang = ?"
-        return [self.database.execute(query, key).fetchone()[0][span] for key, span in wanted]
+        query = "SELECT row FROM documents WHERE act = ? AND lang = ?"
+        return [self._text(*self.database.execute(query, key).fetchone(), span) for key, span in wanted]
+
+    def _text(self, row: int, span: slice) -> str:
+        start, end, _ = span.indices(PIECE_CHARACTERS * MOST_PIECES)
+        first, last = start // PIECE_CHARACTERS, (end - 1) // PIECE_CHARACTERS
+        query = "SELECT text FROM texts WHERE piece BETWEEN ? AND ? ORDER BY piece"
+        pieces = self.database.execute(query, (row * MOST_PIECES + first, row * MOST_PIECES + last))
+        skipped = first * PIECE_CHARACTERS
+        return "".join([piece for (piece,) in pieces])[start - skipped : end - skipped]
 
     def documents(self) -> Iterator[Document]:
         return self._documents("ORDER BY row")
@@ -117,18 +129,48 @@ class FolderView:
             yield from self._documents("WHERE row = ?", row)
 
     def _documents(self, condition: str, *values: object) -> Iterator[Document]:
-        query = f"SELECT text, {HEADING} FROM documents JOIN texts USING (row) {condition}"
-        for text, *heading in self.database.execute(query, values):
-            yield replace(_heading(*heading).document, text=text)
+        for row, *heading in self.database.execute(
+            f"SELECT row, {HEADING} FROM documents {condition}", values
+        ):
+            yield _headings([heading], self._text(row, slice(None)))[0].document
 
     def candidates(self, probes: Sequence[Probe], filters: Filters) -> list[list[Entries]]:
         return [
+            [segment.entries.take(rows) for segment, rows in found] for found in self.select(probes, filters)
+        ]
+
+    def select(self, probes: Sequence[Probe], filters: Filters) -> list[list[tuple[Segment, Array]]]:
+        """For each probe, the rows of its candidates in each segment."""
+        reached = self._reaches(probes, False) | self._reaches(probes, True)
+        return [
             [
-                segment.entries.take(segment.candidates(probe, self.allowed(file, probe.part, filters)))
+                (
+                    segment,
+                    segment.candidates(probe, self.allowed(file, probe.part, filters), reached.get(file)),
+                )
                 for file, segment in self.segments(probe.part)
             ]
             for probe in probes
         ]
+
+    def _reaches(self, probes: Sequence[Probe], passages: bool) -> dict[str, Reach]:
+        """By file, for the segments whose cells are used. One query's probes all have its vector."""
+        searched = {
+            file: segment.cells
+            for probe in probes
+            if probe.part.passages == passages and probe.rerank and probe.method == Candidates.auto
+            for file, segment in self.segments(probe.part)
+            if segment.cells
+        }
+        if not searched:
+            return {}
+        # Those of every language: a query in one alone may then look further, in the same time.
+        entries = sum(
+            len(segment.entries)
+            for lang in self.counts()
+            for _, segment in self.segments(Part(lang, passages))
+        )
+        return dict(zip(searched, reaches(list(searched.values()), probes[0].vector, entries), strict=True))
 
     def entries(self, wanted: Mapping[Part, Array]) -> dict[Part, Entries]:
         found = defaultdict(list)
@@ -182,18 +224,25 @@ class FolderView:
         return np.array([act for (act,) in self.database.execute(f"SELECT act {source}", values)], np.int64)
 
 
-def _heading(
-    digest: str, id: str, lang: str, title: str, labels: str, date: str, url: str, source: str, metadata: str
-) -> Heading:
-    document = Document(
-        id=id,
-        lang=lang,
-        title=title,
-        text="",
-        labels=tuple(json.loads(labels)),
-        date=date,
-        url=url,
-        source=source,
-        metadata=json.loads(metadata),
-    )
-    return Heading(document, digest)
+def _headings(rows: Sequence[Sequence[str]], text: str = "") -> list[Heading]:
+    # One call of the parser for all rows takes a third of the time.
+    parsed = json.loads(f"[{','.join([f'[{row[4]},{row[8]}]' for row in rows])}]")
+    return [
+        Heading(
+            Document(
+                id=id,
+                lang=lang,
+                title=title,
+                text=text,
+                labels=tuple(labels),
+                date=date,
+                url=url,
+                source=source,
+                metadata=metadata,
+            ),
+            digest,
+        )
+        for (digest, id, lang, title, _, date, url, source, _), (labels, metadata) in zip(
+            rows, parsed, strict=True
+        )
+    ]

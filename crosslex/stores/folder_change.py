@@ -15,7 +15,7 @@ from crosslex.documents import Document
 from crosslex.entries import Entries, Part, act_number
 from crosslex.options import Filters, facets_of
 from crosslex.stores.base import Heading, Key
-from crosslex.stores.folder import HEADING, FolderView, State
+from crosslex.stores.folder import HEADING, MOST_PIECES, PIECE_CHARACTERS, FolderView, State
 from crosslex.stores.segment import Segment
 from crosslex.topics.model import Model
 
@@ -44,8 +44,12 @@ class FolderChange(FolderView):
             labels, metadata = json.dumps(document.labels), json.dumps(document.metadata, ensure_ascii=False)
             details = document.title, labels, document.date, document.url, document.source, metadata
             row = self.database.execute(insert, (key.act, digest, document.id, key.lang, *details)).lastrowid
-            self.database.execute("INSERT INTO texts VALUES (?, ?)", (row, text))
-            if self._pending is not None and row:
+            assert row
+            pieces = (
+                text[start : start + PIECE_CHARACTERS] for start in range(0, len(text), PIECE_CHARACTERS)
+            )
+            self.database.executemany("INSERT INTO texts VALUES (?, ?)", enumerate(pieces, row * MOST_PIECES))
+            if self._pending is not None:
                 self._pending.append(row)
         self.database.executemany("INSERT OR IGNORE INTO facets VALUES (?, ?, ?)", _facet_rows(headings))
         self._count(keys, +1)
@@ -54,8 +58,11 @@ class FolderChange(FolderView):
         if not headings:
             return
         keys = [Key.of(heading.document) for heading in headings]
-        document = "FROM documents WHERE act = ? AND lang = ?"
-        self.database.executemany(f"DELETE FROM texts WHERE row = (SELECT row {document})", keys)
+        document = "FROM documents WHERE act = ?1 AND lang = ?2"
+        first = f"(SELECT row * {MOST_PIECES} {document})"
+        self.database.executemany(
+            f"DELETE FROM texts WHERE piece >= {first} AND piece < {first} + {MOST_PIECES}", keys
+        )
         self.database.executemany(f"DELETE {document}", keys)
         self.database.executemany(
             "DELETE FROM facets WHERE facet = ? AND lang = ? AND act = ?", _facet_rows(headings)
@@ -149,8 +156,8 @@ class FolderChange(FolderView):
 
 
 def _size(entries: Entries) -> int:
-    """In features. An entry's vector and hierarchy weigh about as much as thirty."""
-    return len(entries.features.ids) + 30 * len(entries)
+    """In features. An entry's vector and hierarchy weigh about as much as twenty."""
+    return len(entries.features.ids) + 20 * len(entries)
 
 
 def _facet_rows(headings: Iterable[Heading]) -> Iterator[tuple[int, str, int]]:

@@ -1,6 +1,6 @@
 """A segment: some entries of one part and the means to search them. It is written once and memory-mapped."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -9,17 +9,20 @@ import numpy as np
 from crosslex.arrays import Array
 from crosslex.entries import Entries
 from crosslex.options import Candidates
-from crosslex.ragged import Table, bounds_of, largest, row_numbers, spans, stable_order
+from crosslex.ragged import Table, bounds_of, distinct, largest, row_numbers, spans
 from crosslex.stores.base import Probe
-from crosslex.topics.geometry import cluster, nearest_centres
+from crosslex.stores.cells import Cells, Reach
 from crosslex.topics.hierarchy import Sketch, jaccard, level_sizes, mean_jaccard
+from crosslex.topics.space import TINY
 
-SCANNED_WHOLE = 8000  # entries; a larger segment is clustered into cells, and only the nearest are scanned
-CELL_SIZE = 160
-EFFORT = 16  # a query scans this many times the square root of a segment's entries
+SCANNED_WHOLE = 8000  # entries; a larger segment has cells
+FEWEST_SCANNED = 16  # times `limit`, however far a segment's cells are
+FILTERED_EFFORT = 16  # times the square root of a segment's entries, where a filter leaves under half
 POSTINGS_READ = 20_000
 JACCARD_SURPLUS = 10  # how many times `limit` the hierarchy passes on to the vectors
 TREE_DIMENSIONS = 24
+_POSTING_SCALE = 180  # a weight as a byte is enough to choose candidates
+_ROWS_AT_ONCE = 1024  # so that they stay in the processor's cache as floats
 
 
 class Allowed(NamedTuple):
@@ -32,8 +35,8 @@ class Allowed(NamedTuple):
 @dataclass(frozen=True)
 class Segment:
     entries: Entries  # cell by cell
-    centres: Array
-    cell_bounds: Array
+    scales: Array  # what gives each direction unit length
+    cells: Cells
     by_act: Table
     by_feature: Table
     by_code: Table
@@ -41,32 +44,28 @@ class Segment:
 
     @classmethod
     def of(cls, entries: Entries, levels: int) -> "Segment":
-        centres, cell_bounds = entries.vectors[:0], bounds_of([])
+        cells = Cells(np.zeros((0, 0), np.float32), bounds_of([]))
         if len(entries) > SCANNED_WHOLE:
-            count = len(entries) // CELL_SIZE
-            sample = entries.vectors[np.random.default_rng(0).permutation(len(entries))[: 24 * count]]
-            centres = cluster(sample, sample[:count], 5)
-            cells = nearest_centres(entries.vectors, centres, 1)[:, 0].astype(np.int32)
-            entries, cell_bounds = (
-                entries.take(stable_order(cells)),
-                bounds_of(np.bincount(cells, None, len(centres))),
-            )
+            cells, order = Cells.of(entries.directions)
+            entries = entries.take(order)
+        squares = np.einsum("ij,ij->i", entries.directions, entries.directions, dtype=np.float32)
+        weights = np.minimum(entries.features.values * _POSTING_SCALE + 1, 255).astype(np.uint8)
         codes = entries.hierarchies
         return cls(
             entries,
-            centres,
-            cell_bounds,
+            1 / np.maximum(np.sqrt(squares), TINY),
+            cells,
             Table.of_pairs(entries.acts, np.arange(len(entries), dtype=np.int32)),
-            entries.features.inverted(),
+            replace(entries.features, values=weights).inverted(),
             codes.inverted(),
             level_sizes(row_numbers(codes.bounds), codes.values, len(entries), levels),
         )
 
     def rows_of(self, acts: Array) -> Array:
-        return self.by_act.ids[self.by_act.locate(acts)[1]]
+        return self.by_act.ids.take(self.by_act.locate(acts)[1])
 
-    def candidates(self, probe: Probe, allowed: Allowed | None) -> Array:
-        """The rows that a probe selects, each once."""
+    def candidates(self, probe: Probe, allowed: Allowed | None, reach: Reach | None) -> Array:
+        """The rows that a probe selects, each once. With a `reach`, only the nearest cells are scanned."""
         if len(self.entries if allowed is None else allowed.rows) <= probe.limit:
             return np.arange(len(self.entries)) if allowed is None else allowed.rows
         if probe.method == Candidates.kdtree:
@@ -77,40 +76,30 @@ class Segment:
             nearest = self._by_vector(
                 probe, self._by_hierarchy(probe, allowed, JACCARD_SURPLUS * probe.limit)
             )
-        elif probe.method == Candidates.auto and len(self.centres):
-            nearest = self._from_cells(probe, allowed)
+        elif reach:
+            nearest = self._by_vector(probe, self._within(reach, probe, allowed))
+        elif allowed is None and not self.cells:
+            nearest = largest(self.entries.vectors @ probe.vector, probe.limit)
         else:
-            nearest = self._scan(probe, allowed)
-        return np.union1d(nearest, self._by_features(probe, allowed))
-
-    def _scan(self, probe: Probe, allowed: Allowed | None) -> Array:
-        if allowed and len(allowed.rows) < len(self.entries) // 4:
-            return self._by_vector(probe, allowed.rows)
-        return _best(self.entries.vectors @ probe.vector + 2, allowed, probe.limit)
+            nearest = self._by_vector(probe, allowed.rows if allowed else np.arange(len(self.entries)))
+        if not len(probe.features):
+            return nearest
+        return distinct(np.concatenate([nearest, self._by_features(probe, allowed)]))
 
     def _by_vector(self, probe: Probe, rows: Array) -> Array:
-        return rows[largest(self.entries.vectors.take(rows, axis=0) @ probe.vector, probe.limit)]
+        scores = np.empty(len(rows), np.float32)
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            directions = self.entries.directions.take(rows[start : start + _ROWS_AT_ONCE], axis=0)
+            directions.astype(np.float32).dot(probe.vector, out=scores[start : start + _ROWS_AT_ONCE])
+        return rows.take(largest(scores * self.scales.take(rows), probe.limit))
 
-    def _from_cells(self, probe: Probe, allowed: Allowed | None) -> Array:
-        """Scans the nearest cells, until they hold enough rows that are allowed."""
-        wanted = max(int(EFFORT * len(self.entries) ** 0.5), 20 * probe.limit)
-        if allowed and len(allowed.rows) <= 2 * wanted:
-            return self._by_vector(probe, allowed.rows)
-        cells = np.argsort(self.centres @ -probe.vector)
-        starts, ends = self.cell_bounds[cells], self.cell_bounds[cells + 1]
-        sparse = allowed is not None and len(allowed.rows) < len(self.entries) // 2
-        if allowed:
-            sizes = np.diff(allowed.rows.searchsorted(self.cell_bounds))[cells]
-        count = int(np.cumsum(sizes if allowed else ends - starts).searchsorted(wanted)) + 1
-        starts, ends = starts[:count], ends[:count]
-        rows = spans(starts, ends - starts)
-        if allowed and sparse:
-            return self._by_vector(probe, rows[allowed.mask[rows]])
-        vectors, extents = self.entries.vectors, zip(starts.tolist(), ends.tolist(), strict=True)
-        scores = np.concatenate([vectors[start:end] @ probe.vector for start, end in extents])
-        if allowed:
-            scores, rows = scores[allowed.mask[rows]], rows[allowed.mask[rows]]
-        return rows[largest(scores, probe.limit)]
+    def _within(self, reach: Reach, probe: Probe, allowed: Allowed | None) -> Array:
+        fewest = FEWEST_SCANNED * probe.limit
+        if allowed and len(allowed.rows) < len(self.entries) // 2:
+            fewest = max(fewest, int(FILTERED_EFFORT * len(self.entries) ** 0.5))
+            if len(allowed.rows) <= fewest:
+                return allowed.rows
+        return self.cells.nearest_rows(reach, fewest, allowed.rows if allowed else None)
 
     def _by_hierarchy(self, probe: Probe, allowed: Allowed | None, limit: int) -> Array:
         if probe.method == Candidates.exact:
@@ -136,7 +125,7 @@ class Segment:
     def _tree(self) -> Any:
         from scipy.spatial import KDTree
 
-        return KDTree(self.entries.vectors[:, :TREE_DIMENSIONS])
+        return KDTree(self.entries.directions[:, :TREE_DIMENSIONS] * self.scales[:, None])
 
     @cached_property
     def _hierarchy_tree(self) -> Any:
@@ -151,14 +140,16 @@ class Segment:
     def _by_features(self, probe: Probe, allowed: Allowed | None) -> Array:
         """The rows that share most of the strongest features, reading the shortest postings first."""
         starts, lengths = self.by_feature.extents(probe.features)
-        order = np.argsort(lengths / probe.weights, kind="stable")
-        read = order[np.cumsum(lengths[order]) - lengths[order] < POSTINGS_READ]
-        positions = spans(starts[read], lengths[read])
-        shares = self.by_feature.values[positions] * probe.weights[read].repeat(lengths[read])
-        return _best(np.bincount(self.by_feature.ids[positions], shares), allowed, probe.limit)
+        read = (lengths / probe.weights).argsort(kind="stable")
+        read = read[: lengths.take(read).cumsum().searchsorted(POSTINGS_READ) + 1]
+        positions = spans(starts.take(read), lengths := lengths.take(read))
+        shares = self.by_feature.values.take(positions) * probe.weights.take(read).repeat(lengths)
+        scores = np.zeros(len(self.entries), np.float32)
+        np.add.at(scores, self.by_feature.ids.take(positions), shares)
+        return _best(scores, allowed, probe.limit)
 
 
 def _best(scores: Array, allowed: Allowed | None, limit: int) -> Array:
     """The allowed rows with the highest scores above zero."""
-    rows = np.flatnonzero(scores > 0 if allowed is None else (scores > 0) & allowed.mask[: len(scores)])
-    return rows[largest(scores[rows], limit)]
+    rows = (scores > 0 if allowed is None else (scores > 0) & allowed.mask).nonzero()[0]
+    return rows.take(largest(scores.take(rows), limit))

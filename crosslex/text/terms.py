@@ -81,20 +81,21 @@ def special_term(kind: int, spelling: str) -> int:
 
 
 def concepts_of(terms: Array, lang: str) -> Concepts:
-    """Each term's own spelling and, for a word, its first letters and its n synsets at n^-0.5 each."""
+    """Each term's own spelling and, for a word, its first letters and its n synsets at n^-0.5 each.
+
+    The spellings come first, in the order of the terms.
+    """
     spellings, families = terms & SPELLING_MASK, terms >> FAMILY_SHIFT
-    is_word = families > NAME
-    words = np.flatnonzero(is_word)
+    words = (families > NAME).nonzero()[0]
     senses = lexicon(lang).senses
-    counts, positions = senses.locate(spellings[words])
-    own = np.ones(len(terms))
-    own[words] = np.where(counts > 0, SPELLING_WEIGHT, UNLISTED_SPELLING_WEIGHT)
+    counts, positions = senses.locate(spellings.take(words))
+    own = np.ones(len(terms) + len(words), np.float32)
+    own[words] = np.where(counts, SPELLING_WEIGHT, UNLISTED_SPELLING_WEIGHT)
+    own[len(terms) :] = PREFIX_WEIGHT
     return Concepts(
         np.concatenate([np.arange(len(terms)), words, words.repeat(counts)]),
-        np.concatenate([spellings, families[words], senses.ids[positions]], dtype=np.int32),
-        np.concatenate(
-            [own, np.full(len(words), PREFIX_WEIGHT), counts.repeat(counts) ** -0.5], dtype=np.float32
-        ),
+        np.concatenate([spellings, families.take(words), senses.ids.take(positions)], dtype=np.int32),
+        np.concatenate([own, 1 / np.sqrt(counts.repeat(counts), dtype=np.float32)]),
     )
 
 

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,8 +17,10 @@ from crosslex.text.terms import SPELLING_MASK
 from crosslex.thesaurus import Thesaurus
 from crosslex.topics.geometry import cluster, spread_out
 from crosslex.topics.gibbs import Plan, Topics
-from crosslex.topics.learning import Learned
 from crosslex.topics.sample import Sample
+
+if TYPE_CHECKING:
+    from crosslex.topics.learning import Learned
 
 ANCHOR_LEVELS = (1, 4, 12)
 MOST_ANCHORS = 512
@@ -40,7 +44,7 @@ class Training:
     """What a model has to work with."""
 
     samples: Sequence[Sample]
-    learned: Learned
+    learned: "Learned"
     documents: int  # in the whole collection
     settings: Settings
     thesaurus: Thesaurus | None
@@ -48,6 +52,7 @@ class Training:
     train: Callable[[list[Plan]], dict[str, Topics]]
 
 
+@cache
 def anchor_levels(anchors: int) -> Array:
     """The level of a text's nearest anchor, of the next, and so on. Few anchors make smaller levels."""
     sizes = np.minimum(ANCHOR_LEVELS, [1, -(-anchors // 6), -(-anchors // 3)])

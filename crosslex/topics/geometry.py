@@ -1,15 +1,20 @@
 """Dense linear algebra over the training sample, whose size is bounded."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
-from scipy.sparse import csr_array
 
 from crosslex.arrays import Array
+from crosslex.ragged import Rows
 from crosslex.topics.space import TINY, unit_rows
 
-_ROWS_AT_ONCE = 8192
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_ROWS_AT_ONCE = 1024  # so that their scores stay in the processor's cache
 
 
-def gram_matrix(rows: csr_array) -> Array:
+def gram_matrix(rows: "csr_array") -> Array:
     """The dot product of every two rows. Crowded columns go through BLAS, the rest stay sparse."""
     columns = rows.tocsc()
     crowded = np.diff(columns.indptr) > rows.shape[0] // 25
@@ -31,9 +36,8 @@ def best_columns(scores: Array, count: int) -> Array:
     count = min(count, scores.shape[1])
     if count == 1:
         return scores.argmax(axis=1)[:, None]
-    columns = np.argpartition(scores, -count, axis=1)[:, -count:]
-    order = np.argsort(-np.take_along_axis(scores, columns, axis=1), axis=1, kind="stable")
-    return np.take_along_axis(columns, order, axis=1)
+    rows, columns = np.arange(len(scores))[:, None], scores.argpartition(-count, axis=1)[:, -count:]
+    return columns[rows, (-scores[rows, columns]).argsort(axis=1, kind="stable")]
 
 
 def nearest_centres(vectors: Array, centres: Array, count: int) -> Array:
@@ -57,8 +61,8 @@ def cluster(vectors: Array, centres: Array, rounds: int) -> Array:
     """Spherical k-means from these centres. One that is left without members is dropped."""
     for _ in range(rounds):
         cells = nearest_centres(vectors, centres, 1)[:, 0]
-        members = np.ones(len(vectors), np.float32), (cells, np.arange(len(vectors)))
-        sums = csr_array(members, shape=(len(centres), len(vectors))) @ vectors
+        members = Rows(np.arange(len(vectors) + 1), cells, np.ones(len(vectors), np.float32))
+        sums = members.matrix(len(centres)).T @ vectors
         filled = np.abs(sums).sum(axis=1) > TINY
         centres = unit_rows(sums[filled]) if filled.any() else centres[:1]
     return centres

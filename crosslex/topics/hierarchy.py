@@ -5,14 +5,17 @@ has it. Levels are cumulative, so a code at level 0 is in all of them.
 """
 
 from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from crosslex.arrays import Array
 from crosslex.ragged import Rows, bounds_of, find, row_numbers
 from crosslex.settings import Hashing
 from crosslex.topics.space import unit_rows
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Levels = list[list[int]]  # the topics that enter at each level
 
@@ -78,8 +81,7 @@ def as_rows(hierarchies: Iterable[Levels]) -> Rows:
 
 
 def top_levels(hierarchies: Rows) -> Rows:
-    kept = np.flatnonzero(hierarchies.values == 0)
-    return Rows(kept.searchsorted(hierarchies.bounds), hierarchies.ids[kept], hierarchies.values[kept])
+    return hierarchies.select(np.flatnonzero(hierarchies.values == 0))
 
 
 def level_sizes(rows: Array, first_levels: Array, count: int, levels: int) -> Array:
@@ -121,11 +123,9 @@ class Sketch:
     def points(self, hierarchies: Rows) -> Array:
         return unit_rows(self._weights(hierarchies) @ self._basis)
 
-    def _weights(self, hierarchies: Rows) -> csr_array:
+    def _weights(self, hierarchies: Rows) -> "csr_array":
         rows, columns = row_numbers(hierarchies.bounds), find(self._codes, hierarchies.ids)
         shares = 1 / level_sizes(rows, hierarchies.values, len(hierarchies), self._levels).clip(1)
         weights = np.sqrt(shares[:, ::-1].cumsum(axis=1)[:, ::-1][rows, hierarchies.values], dtype=np.float32)
-        known = columns >= 0
-        return csr_array(
-            (weights[known], (rows[known], columns[known])), (len(hierarchies), len(self._codes))
-        )
+        known = Rows(hierarchies.bounds, columns, weights).select(np.flatnonzero(columns >= 0))
+        return known.matrix(len(self._codes))

@@ -8,12 +8,13 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from crosslex.arrays import Array
-from crosslex.ragged import Table, bounds_of, find, largest
+from crosslex.ragged import Rows, Table, bounds_of, distinct, find, largest
 from crosslex.text.phrases import phrase_table, with_phrases
 from crosslex.thesaurus import Thesaurus
+from crosslex.topics.bags import Batch
 from crosslex.topics.geometry import best_columns, gram_matrix, leading_components
 from crosslex.topics.sample import Sample
-from crosslex.topics.space import Batch, Space, Vocabulary, idf, unit_rows
+from crosslex.topics.space import Space, Vocabulary, idf, unit_rows
 from crosslex.topics.translations import Side, learn_translations
 
 MOST_DOCUMENTS = 3000  # the work grows with its square
@@ -116,14 +117,14 @@ def _bags(
     space: Space, texts: dict[str, list[Array]], rows: dict[str, slice]
 ) -> tuple[dict[str, Side], Array, csr_array]:
     """Each language's term weights; then all concepts, and every document's weights on them."""
-    batches = {lang: Batch(space, lang, terms) for lang, terms in texts.items()}
-    concepts = np.unique(np.concatenate([batch.concepts for batch in batches.values()]))
+    bags = {lang: Batch(space, lang, terms).bags() for lang, terms in texts.items()}
+    concepts = distinct(np.concatenate([own.expansion.concepts for own in bags.values()]))
     sides, blocks = {}, []
-    for lang, batch in batches.items():
-        bags, own = batch.bags()
-        sides[lang] = Side(rows[lang], bags, batch.terms)
-        columns = concepts.searchsorted(batch.concepts).astype(np.int32)[own.indices]
-        blocks.append(csr_array((own.data, columns, own.indptr), shape=(own.shape[0], len(concepts))))
+    for lang, own in bags.items():
+        terms, spread = own.expansion.terms, own.concepts
+        sides[lang] = Side(rows[lang], own.terms.matrix(len(terms)), terms)
+        columns = concepts.searchsorted(own.expansion.concepts).astype(np.int32)[spread.ids]
+        blocks.append(Rows(spread.bounds, columns, spread.values).matrix(len(concepts)))
     return sides, concepts, vstack(blocks, format="csr")
 
 

@@ -7,15 +7,16 @@ import numpy as np
 
 from crosslex.arrays import Array
 from crosslex.documents import Document
-from crosslex.entries import Entries, Part, act_number
+from crosslex.entries import Entries, Part, act_number, directions_of
 from crosslex.ragged import Rows, bounds_of, row_numbers
 from crosslex.settings import ModelName, Settings
 from crosslex.text.passages import passage_spans
 from crosslex.text.terms import terms_of_each, with_own_number
 from crosslex.topics.alignment import ANCHOR_LEVELS, Alignment, anchor_levels, topic_synsets
+from crosslex.topics.bags import Batch
 from crosslex.topics.geometry import nearest_centres
 from crosslex.topics.hierarchy import HASHINGS, Levels, as_rows, top_levels
-from crosslex.topics.space import Batch, Space
+from crosslex.topics.space import Space
 
 DENSE_SHARE = 0.5  # of a score; the cosine in concept space has the rest
 
@@ -52,26 +53,26 @@ class Model:
         batch = Batch(self.space, lang, pieces)
         acts = np.array([act_number(document.id) for document in documents], np.int64)
 
-        bags, _ = batch.bags(batch.bounds[first_pieces])
-        vectors, profiles = batch.project(bags)
+        bags = batch.bags(batch.bounds[first_pieces])
+        vectors, profiles = bags.project()
         hierarchies = self.hierarchies(vectors, batch, batch.bounds[first_pieces])
         whole_spans = np.array([(0, len(document.text)) for document in documents], np.int32)
         entries = {
             Part(lang, False): Entries(
-                acts, whole_spans, vectors, profiles, batch.features(bags), hierarchies
+                acts, whole_spans, directions_of(vectors), profiles, bags.features(), hierarchies
             )
         }
 
         owners = row_numbers(first_pieces)
         if len(rows := np.flatnonzero(np.diff(first_pieces)[owners] > 1)):
-            bags = batch.passage_bags()[rows]
-            vectors, profiles = batch.project(bags)
+            bags = batch.passage_bags(rows)
+            vectors, profiles = bags.project()
             entries[Part(lang, True)] = Entries(
                 acts[owners[rows]],
                 np.array([span for own in spans for span in own], np.int32)[rows],
-                vectors,
-                profiles[:, :0].copy(),
-                batch.features(bags),
+                directions_of(vectors),
+                profiles,
+                bags.features(),
                 # The paper's models hash whole documents only, and in `lda` the lower levels are large.
                 self._nearest_anchors(vectors)
                 if self.is_anchored
@@ -111,4 +112,8 @@ class Model:
     def _nearest_anchors(self, vectors: Array) -> Rows:
         levels = anchor_levels(len(self.alignment.anchors))
         nearest = nearest_centres(vectors, self.alignment.anchors, len(levels)).astype(np.int32)
-        return Rows(np.arange(len(vectors) + 1) * len(levels), nearest.ravel(), np.tile(levels, len(vectors)))
+        return Rows(
+            np.arange(len(vectors) + 1) * len(levels),
+            nearest.ravel(),
+            levels[None].repeat(len(vectors), 0).ravel(),
+        )

@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from crosslex import CrosslexError, Document, Index
 from crosslex.entries import Part
 from crosslex.searching.query import Query
 from crosslex.text.terms import terms_of, with_own_number
-from crosslex.topics.space import Batch
+from crosslex.topics.bags import Batch
 
 SUBJECTS = [
     ("cuotas de pesca del bacalao", "fisheries"),
@@ -87,14 +88,13 @@ def test_stored_bags_give_the_cosine_in_concept_space(demo, demo_acts):
         model = view.model()
 
     def expanded(document):
-        batch = Batch(
-            model.space,
-            document.lang,
-            [with_own_number(terms_of(f"{document.title}\n{document.text}", document.lang))],
-        )
-        return dict(
-            zip(batch.concepts.tolist(), (batch.bags()[0] @ batch.expansion).toarray()[0], strict=True)
-        )
+        terms = with_own_number(terms_of(f"{document.title}\n{document.text}", document.lang))
+        bag = Batch(model.space, document.lang, [terms]).bags()
+        concepts = model.space.vocabulary(document.lang).concepts_of(bag.expansion.terms, document.lang)
+        weights = Counter()
+        for row, concept, weight in zip(*concepts, strict=True):
+            weights[concept] += bag.terms.values[row] * weight
+        return weights
 
     source = next(act for act in demo_acts if act.id == "demo-fisheries-1" and act.lang == "en")
     query, ours = Query(model, f"{source.title}\n{source.text}", "en"), expanded(source)
@@ -102,7 +102,9 @@ def test_stored_bags_give_the_cosine_in_concept_space(demo, demo_acts):
     for document in [*demo_acts[::9], source, unseen]:
         stored = model.encode([document])[Part(document.lang, False)].features
         expected = sum(weight * ours.get(concept, 0) for concept, weight in expanded(document).items())
-        assert query.cosines(document.lang, stored)[0] == pytest.approx(expected, abs=1e-3)
+        assert query.cosines(query.translation(document.lang).matches(stored))[0] == pytest.approx(
+            expected, abs=1e-3
+        )
     assert np.linalg.norm(list(ours.values())) == pytest.approx(1, abs=1e-5)
 
 

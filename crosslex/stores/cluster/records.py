@@ -141,19 +141,19 @@ def document_records(documents: Sequence[Document], entries: Mapping[Part, Entri
 
 
 def _head(vector: int, profile: int) -> np.dtype:
-    arrays = [("span", "<i4", (2,)), ("vector", "<f2", (vector,)), ("profile", "<f2", (profile,))]
+    arrays = [("span", "<i4", (2,)), ("vector", "i1", (vector,)), ("profile", "<f2", (profile,))]
     return np.dtype([("counts", _COUNTS), ("act", "<i8"), ("stamp", "S16"), *arrays])
 
 
 def _entry_fields(part: Part, entries: Entries, stamps: Mapping[int, str]) -> Iterator[Json]:
     """`entry` is all that a client needs to score it. The other fields let the cluster find it."""
-    widths = entries.vectors.shape[1], entries.profiles.shape[1]
+    widths = entries.directions.shape[1], entries.profiles.shape[1]
     heads, features, codes = np.zeros(len(entries), _head(*widths)), entries.features, entries.hierarchies
     counts = heads["counts"]
     counts["vector"], counts["profile"] = widths
     counts["features"], counts["codes"] = np.diff(features.bounds), np.diff(codes.bounds)
     heads["act"], heads["stamp"] = entries.acts, [stamps[act] for act in entries.acts.tolist()]
-    heads["span"], heads["vector"], heads["profile"] = entries.spans, entries.vectors, entries.profiles
+    heads["span"], heads["vector"], heads["profile"] = entries.spans, entries.directions, entries.profiles
     vectors = np.rint(entries.vectors * VECTOR_SCALE).astype(np.int8)
     rows = zip(
         _items(features, _FEATURE), _items(codes, _CODE), _feature_weights(part, features), strict=True
@@ -186,7 +186,7 @@ def _feature_weights(part: Part, features: Rows) -> Iterator[dict[int, int]]:
     cells = row_numbers(features.bounds) << 32 | features.ids.astype(np.int64) & 0xFFFFFFFF
     order = np.argsort(cells)
     starts = run_starts(cells[order])
-    sums = np.add.reduceat(features.values[order].astype(np.float32), starts) if len(starts) else starts
+    sums = np.add.reduceat(features.values[order], starts) if len(starts) else starts
     terms = feature_terms(part, features.ids[order[starts]]).tolist()
     weights = np.rint(sums * FEATURE_SCALE).clip(1).astype(int).tolist()
     for start, end in pairwise(starts.searchsorted(features.bounds).tolist()):
@@ -206,9 +206,9 @@ def entries_in(hits: Sequence[Json]) -> tuple[Entries, list[str]]:
     entries = Entries(
         heads["act"].copy(),
         heads["span"].copy(),
-        heads["vector"].astype(np.float32),
+        heads["vector"].copy(),
         heads["profile"].astype(np.float32),
-        Rows(bounds_of(counts["features"]), features["id"].copy(), features["value"].copy()),
+        Rows(bounds_of(counts["features"]), features["id"].copy(), features["value"].astype(np.float32)),
         Rows(bounds_of(counts["codes"]), codes["id"].copy(), codes["value"].copy()),
     )
     return entries, heads["stamp"].astype(str).tolist()
