@@ -55,7 +55,7 @@ class Refiner:
             return scores
         if self.words and not {query.lang, part.lang} <= model.space.vocabularies.keys():
             return scores  # word vectors know the collection's language alone
-        (own,) = self.embed(model.space, query.lang, query.vector[None], query.batch.features(query.bag))
+        (own,) = self.embed(model.space, query.lang, query.vector[None], query.bag.features())
         cosines = (self.embed(model.space, part.lang, entries.vectors, entries.features) * own).sum(axis=1)
         refined = cosines.clip(0, 1) ** model.exponents.get(query.lang, {}).get(part.lang, 1)
         return np.where(scores > 0, scores + float(share) * (refined - scores), 0)
