@@ -1,6 +1,5 @@
 """The commands that write: index, retrain, remove and copy."""
 
-from dataclasses import fields
 from typing import Annotated, Any
 
 import typer
@@ -8,11 +7,10 @@ import typer
 from crosslex.cli import options, sources
 from crosslex.cli.options import DEFAULT_INDEX, IndexOption, open_index
 from crosslex.cli.output import Format, FormatOption, print_jsonl, print_line, progress_bar, reporting_skips
-from crosslex.settings import Settings
 
 
+@options.with_settings
 def index(
-    context: typer.Context,
     source: sources.SourcesArgument,
     location: IndexOption = DEFAULT_INDEX,
     lang: sources.LangOption = None,
@@ -31,20 +29,7 @@ def index(
     ] = False,
     format: FormatOption = Format.table,
     thesaurus: options.ThesaurusOption = None,
-    model: options.ModelOption = None,
-    topics: options.TopicsOption = None,
-    sweeps: options.SweepsOption = None,
-    sample: options.SampleOption = None,
-    alpha: options.AlphaOption = None,
-    beta: options.BetaOption = None,
-    min_df: options.MinDfOption = None,
-    max_df: options.MaxDfOption = None,
-    seed: options.SeedOption = None,
-    opening: options.OpeningOption = None,
-    top_words: options.TopWordsOption = None,
-    hashing: options.HashingOption = None,
-    levels: options.LevelsOption = None,
-    filter_synsets: options.FilterSynsetsOption = None,
+    **settings: Any,
 ) -> None:
     """Add documents: new ones are added, changed ones replaced, the rest passed over."""
     from crosslex.index import Index
@@ -65,7 +50,7 @@ def index(
                 thesaurus=thesaurus,
                 on_skip=skipped.append,
                 progress=progress,
-                **settings_in(context),
+                **settings,
             )
         if format == Format.jsonl:
             print_jsonl(summary)
@@ -82,29 +67,16 @@ def index(
             )
 
 
+@options.with_settings
 def retrain(
-    context: typer.Context,
     location: IndexOption = DEFAULT_INDEX,
     thesaurus: options.ThesaurusOption = None,
-    model: options.ModelOption = None,
-    topics: options.TopicsOption = None,
-    sweeps: options.SweepsOption = None,
-    sample: options.SampleOption = None,
-    alpha: options.AlphaOption = None,
-    beta: options.BetaOption = None,
-    min_df: options.MinDfOption = None,
-    max_df: options.MaxDfOption = None,
-    seed: options.SeedOption = None,
-    opening: options.OpeningOption = None,
-    top_words: options.TopWordsOption = None,
-    hashing: options.HashingOption = None,
-    levels: options.LevelsOption = None,
-    filter_synsets: options.FilterSynsetsOption = None,
+    **settings: Any,
 ) -> None:
     """Learn the model afresh from the stored documents."""
     target = open_index(location)
     with progress_bar() as progress:
-        target.retrain(thesaurus=thesaurus, progress=progress, **settings_in(context))
+        target.retrain(thesaurus=thesaurus, progress=progress, **settings)
     info = target.info()
     print_line(
         f"{info.location}: trained {info.topics:,} {info.model} topics on {info.documents:,} documents."
@@ -131,8 +103,3 @@ def copy(
     with progress_bar() as progress:
         info = open_index(location).copy(destination, progress=progress).info()
     print_line(f"{info.location}: {info.documents:,} copied.")
-
-
-def settings_in(context: typer.Context) -> dict[str, Any]:
-    """The command's options that are fields of `Settings`."""
-    return {field.name: context.params.get(field.name) for field in fields(Settings)}

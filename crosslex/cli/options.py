@@ -1,6 +1,8 @@
 """The options that several commands share."""
 
+import inspect
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -27,7 +29,6 @@ FileOption = Annotated[
 IdOption = Annotated[
     str | None, typer.Option("--id", metavar="ID", help="Take the text from an indexed act.")
 ]
-ModelOption = Annotated[ModelName | None, typer.Option(help="The topic model; 'anchored' for a new index.")]
 ThesaurusOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="EuroVoc or another thesaurus, as SKOS or JSON Lines.")
 ]
@@ -37,21 +38,35 @@ def _tuning(help: str, *names: str) -> Any:
     return typer.Option(*names, help=help, rich_help_panel="Topic model (the defaults fit the collection)")
 
 
-TopicsOption = Annotated[int | None, _tuning("The number of topics.")]
-SweepsOption = Annotated[int | None, _tuning("Gibbs sweeps.")]
-SampleOption = Annotated[int | None, _tuning("Documents a language to train topics on.")]
-AlphaOption = Annotated[float | None, _tuning("The prior on a document's topics.")]
-BetaOption = Annotated[float | None, _tuning("The prior on a topic's words.")]
-MinDfOption = Annotated[float | None, _tuning("Drop words in under this share of the documents.")]
-MaxDfOption = Annotated[float | None, _tuning("Drop words in over this share of the documents.")]
-SeedOption = Annotated[int | None, _tuning("The random seed.")]
-OpeningOption = Annotated[int | None, _tuning("Words of each document that lda and labeled-lda train on.")]
-TopWordsOption = Annotated[int | None, _tuning("Words whose synsets stand for a topic.")]
-HashingOption = Annotated[Hashing | None, _tuning("How lda and labeled-lda group topics into levels.")]
-LevelsOption = Annotated[int | None, _tuning("Levels in their hierarchies.")]
-FilterSynsetsOption = Annotated[
-    bool | None, _tuning("Whether lda drops unrepresentative synsets.", "--filter-synsets/--all-synsets")
-]
+_SETTINGS = {
+    "model": Annotated[ModelName | None, typer.Option(help="The topic model; 'anchored' for a new index.")],
+    "topics": Annotated[int | None, _tuning("The number of topics.")],
+    "sweeps": Annotated[int | None, _tuning("Gibbs sweeps.")],
+    "sample": Annotated[int | None, _tuning("Documents a language to train topics on.")],
+    "alpha": Annotated[float | None, _tuning("The prior on a document's topics.")],
+    "beta": Annotated[float | None, _tuning("The prior on a topic's words.")],
+    "min_df": Annotated[float | None, _tuning("Drop words in under this share of the documents.")],
+    "max_df": Annotated[float | None, _tuning("Drop words in over this share of the documents.")],
+    "seed": Annotated[int | None, _tuning("The random seed.")],
+    "opening": Annotated[int | None, _tuning("Words of each document that lda and labeled-lda train on.")],
+    "top_words": Annotated[int | None, _tuning("Words whose synsets stand for a topic.")],
+    "hashing": Annotated[Hashing | None, _tuning("How lda and labeled-lda group topics into levels.")],
+    "levels": Annotated[int | None, _tuning("Levels in their hierarchies.")],
+    "filter_synsets": Annotated[
+        bool | None, _tuning("Whether lda drops unrepresentative synsets.", "--filter-synsets/--all-synsets")
+    ],
+}
+
+
+def with_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command that ends in `**settings` an option for each field of `Settings`."""
+    *own, _ = inspect.signature(command).parameters.values()
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
+        for name, option in _SETTINGS.items()
+    ]
+    command.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+    return command
 
 
 def open_index(location: str) -> "Index":

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from crosslex.documents import Skipped
+from crosslex.documents import Progress, Skipped
 from crosslex.errors import CrosslexError, InputError
 from crosslex.readers.download import DownloadError, download
-from crosslex.readers.files import File, Progress, stream_of
+from crosslex.readers.files import File, stream_of
 from crosslex.readers.walking import Found, unpack
 from crosslex.shipped import CORPORA
 

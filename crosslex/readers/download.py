@@ -11,8 +11,8 @@ from urllib.request import Request, urlopen
 
 from filelock import FileLock, Timeout
 
+from crosslex.documents import Progress
 from crosslex.errors import CrosslexError
-from crosslex.readers.files import Progress
 
 _RETRY_SECONDS = (0.2, 1, 4, 15)  # the waits between attempts that gain nothing
 _TIMEOUT_SECONDS = 15

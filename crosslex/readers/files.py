@@ -37,8 +37,6 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 _UTF8_ACCENT = re.compile(rb"\xc3[\xa1-\xaa\xad\xb1-\xba\xbc]")
 _SAMPLE_BYTES = 1 << 20
 
-Progress = Callable[[str, int, int | None], None]  # stage, done, total
-
 
 @dataclass(frozen=True)
 class File:

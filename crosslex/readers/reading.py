@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
-from crosslex.documents import Document, Skipped, log_skipped
+from crosslex.documents import Document, Progress, Skipped, ignore_progress, log_skipped
 from crosslex.errors import InputError
 from crosslex.readers.celex import official_url
 from crosslex.readers.cleaning import cleaned, language_of
-from crosslex.readers.files import FILE_FAULTS, File, Progress, reason_for
+from crosslex.readers.files import FILE_FAULTS, File, reason_for
 from crosslex.readers.formats import acts_in
 from crosslex.readers.records import Columns
 from crosslex.readers.rows import JSON_SUFFIXES, TABLE_SUFFIXES, Row
@@ -39,15 +39,17 @@ def read(
     any_language: bool = False,
     verbatim: bool = False,
     keep_empty: bool = False,
+    short_ids: bool = False,
     on_skip: Callable[[Skipped], None] = log_skipped,
-    progress: Progress | None = None,
+    progress: Progress = ignore_progress,
 ) -> Iterator[Document]:
     """Stream the documents of files, folders, archives and public corpora such as `corpus:jrc-acquis`.
 
     `lang` is the language of documents that state none; `languages` selects editions. `limit` stops after
     that many documents, drawn from the sources in turn. `columns` maps a field to the column that holds it.
     `any_language` refuses no language, `verbatim` leaves the text of text files and rows exactly as given,
-    and `keep_empty` lets documents without text through.
+    and `keep_empty` lets documents without text through. With `short_ids`, a document that states no id is
+    named by its place within the first source, such as its row's number, and not by where that source lies.
     """
     if limit is not None and limit < 0:
         raise InputError(f"The limit must not be negative, but is {limit}.")
@@ -61,8 +63,8 @@ def read(
         verbatim=verbatim,
         keep_empty=keep_empty,
         on_skip=on_skip,
+        id_root=source_root(sources[0]) if short_ids and sources else "",
     )
-    progress = progress or (lambda stage, done, total: None)
     distinct = {source_root(source): source for source in sources}.values()
     parts = [part for source in distinct for part in _parts(source, reader, limit is not None, progress)]
     return _counted(map(reader.documents, parts), limit, progress)
@@ -140,6 +142,7 @@ class _Reader:
     languages: Sequence[str] = ()
     id_prefix: str = ""
     id_seed: str = ""
+    id_root: str = ""  # if given, made-up ids tell the place below it
     columns: Columns
     any_language: bool
     verbatim: bool
@@ -154,23 +157,28 @@ class _Reader:
                 else:
                     yield outcome
 
-    def _outcomes(self, file: File) -> Iterator[Document | Skipped]:
+    def _file_id(self, file: File) -> str:
+        if self.id_root:
+            return file.source.removeprefix(self.id_root)
         digest = hashlib.sha256((self.id_seed + file.source).encode()).hexdigest()
-        file_id = f"{'_'.join(PurePosixPath(file.name).stem.split())}-{digest[:8]}"
+        return f"{'_'.join(PurePosixPath(file.name).stem.split())}-{digest[:8]}"
+
+    def _outcomes(self, file: File) -> Iterator[Document | Skipped]:
+        file_id = self._file_id(file)
         if file.suffix in JSON_SUFFIXES + TABLE_SUFFIXES:
-            yield from self._row_outcomes(file, file_id)
+            yield from self._row_outcomes(file, file_id and f"{file_id}:")
         elif not (jrc := _JRC_NAME.fullmatch(file.name)) or self._selects(jrc[1]):
             try:
-                yield from self._finished(acts_in(file, self.verbatim), file, file_id)
+                yield from self._finished(acts_in(file, self.verbatim), file, file_id or file.name)
             except FILE_FAULTS as fault:
                 yield Skipped(file.source, reason_for(fault))
 
-    def _row_outcomes(self, file: File, file_id: str) -> Iterator[Document | Skipped]:
+    def _row_outcomes(self, file: File, id_start: str) -> Iterator[Document | Skipped]:
         count = line = 0
         try:
             for count, (line, row) in enumerate(self.columns.rows(file), 1):
                 try:
-                    yield from self._finished(self._documents_in(row), file, f"{file_id}:{count}")
+                    yield from self._finished(self._documents_in(row), file, f"{id_start}{count}")
                 except InputError as fault:
                     yield Skipped(file.source, str(fault), line)
             if not count:
