@@ -155,6 +155,7 @@ def _answers(
         columns=columns,
         any_language=True,
         keep_empty=True,
+        short_ids=True,
         verbatim=True,
         on_skip=rows.append,
     ):

@@ -104,14 +104,14 @@ class Columns:
 
     def document(self, row: Row, text: str | None = None) -> Document:
         """The row as a document. Takes the fields out of `row`; what is left is metadata."""
-        if row.keys() >= set(_FIELDS):  # an export, whose source is now this file
-            del row["source"]
+        if is_export := row.keys() >= set(_FIELDS):
+            del row["source"]  # which is now this file
         cells = {field: row.pop(name) for field in COLUMNS if (name := self._column(field, row))}
         if text is None and "text" not in cells:
             found = ", ".join([*cells, *row][:20])
             raise InputError(f"It has no field 'text', only: {found}. {_HOW_TO_MAP}")
         id, url, date = _scalar(cells, "id"), _scalar(cells, "url"), _scalar(cells, "date")
-        if _ROUNDED_NUMBER.fullmatch(id):
+        if not is_export and _ROUNDED_NUMBER.fullmatch(id):
             raise InputError(
                 f"A spreadsheet rounded the id '{id}'; format the column as text and save again."
             )

@@ -3,9 +3,14 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import fields
 from functools import partial
 
 import pytest
+from typer.main import get_command
+
+from crosslex.cli.main import create_app
+from crosslex.settings import Settings
 
 
 @pytest.fixture
@@ -64,6 +69,27 @@ def test_a_batch_goes_on_past_queries_that_fail(run, tmp_path):
         ("line 3", False, True),
         ("d", True, False),
     ]
+
+
+def test_queries_without_an_id_are_named_by_their_place(run, tmp_path):
+    (folder := tmp_path / "queries" / "old").mkdir(parents=True)
+    (folder / "a.csv").write_text("id,text\n,pesca\nmine,banque\n,waste\n")
+    (folder / "b.jsonl.gz").write_bytes(gzip.compress(b'{"text": "pesca"}'))
+    (folder / "c.md").write_text("pesca")
+    for path, names in (
+        (folder / "a.csv", ["1", "mine", "3"]),
+        (folder / "b.jsonl.gz", ["1"]),
+        (folder / "c.md", ["c.md"]),
+        (folder.parent, ["old/a.csv:1", "mine", "old/a.csv:3", "old/b.jsonl.gz:1", "old/c.md"]),
+    ):
+        answers = records(run("search", "--queries", path, "--format=jsonl"))
+        assert [row["query"].replace(os.sep, "/") for row in answers] == names
+
+
+@pytest.mark.parametrize("command", ["index", "retrain"])
+def test_every_setting_is_an_option(command):
+    options = {option.name for option in get_command(create_app()).commands[command].params}
+    assert options >= {field.name for field in fields(Settings)}
 
 
 def test_a_text_file_holds_a_query_a_line(run, tmp_path):

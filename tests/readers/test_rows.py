@@ -204,6 +204,14 @@ def test_exports_read_back_and_hold_no_formula(rows):
     assert not any(cell.startswith(tuple("=+-@\t\r")) for cell in cells)
 
 
+@pytest.mark.parametrize("id", ["1E+5", "1.20E+87", "12.0"])
+def test_an_exported_id_may_look_like_a_rounded_number(id):
+    document = Document(id=id, lang="en", text=TEXTS["en"])
+    write_csv([document], table := io.StringIO())
+    for name, exported in ("b.csv", table.getvalue()), ("b.jsonl", jsonl(asdict(document))):
+        assert [own.id for own in read_bytes(exported.encode(), name)] == [id]
+
+
 def test_read_rows(save):
     table = save("p.csv", "Pairs\n\nA;B;Label;Note\n1.0; x ;1;n\n")
     assert list(read_rows(table, ["a", "b", "label"])) == [
