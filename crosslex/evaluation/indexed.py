@@ -16,6 +16,7 @@ from crosslex.evaluation.pools import HITS, Annotations, Case, Pool, Ranker
 from crosslex.evaluation.protocols import POOL_KEY
 from crosslex.evaluation.systems import System
 from crosslex.index import Index
+from crosslex.stores.base import read_from
 from crosslex.text.terms import terms_of
 from crosslex.topics.distances import DISTANCES
 from crosslex.topics.model import Model
@@ -64,8 +65,9 @@ class Indexed(Engine):
     def annotations(self, pool: Pool) -> Annotations:
         """All codes of each document's hierarchy."""
         acts = np.unique([act_number(document.id) for document in pool.documents])
-        with self.index.store.view() as view:
-            found = view.entries({Part(lang, False): acts for lang in view.counts()})
+        found = read_from(
+            self.index.store, lambda view: view.entries({Part(lang, False): acts for lang in view.counts()})
+        )
         codes = {
             (act, lang): own.tolist()
             for (lang, _), entries in found.items()
@@ -102,7 +104,6 @@ class Indexed(Engine):
 
     @cached_property
     def _model(self) -> Model:
-        with self.index.store.view() as view:
-            model = view.model()
+        model = read_from(self.index.store, lambda view: view.model())
         assert model
         return model

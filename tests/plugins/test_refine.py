@@ -9,6 +9,7 @@ import secrets
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import cycle
 
 import pytest
 from stores.forwarding import ask
@@ -17,6 +18,7 @@ from crosslex import CrosslexError, Document, Index
 from crosslex.errors import InputError, NotFoundError
 from crosslex.plugins import refine
 from crosslex.plugins.refine import Judgement, Recipe
+from crosslex.stores.base import OutdatedViewError
 
 SECTORS = {
     "en": [
@@ -219,6 +221,22 @@ def test_in_a_cluster(original, trained, tmp_path, monkeypatch):
     finally:
         for made in ask(server, "GET", f"/{name}*/_alias")[1]:
             ask(server, "DELETE", f"/{made}")
+
+
+def test_a_view_that_a_retraining_outdates_is_taken_again(plain, monkeypatch):
+    view, turns = plain.store.view, cycle([True, False])
+
+    def every_other_view(whole=True):
+        if next(turns):
+            raise OutdatedViewError("The index has moved on.")
+        return view(whole)
+
+    monkeypatch.setattr(plain.store, "view", every_other_view)
+    report = refine.train(plain, PAIRS)
+    assert report.stored and refine.status(plain) == report
+    assert len(refine.propose(plain, 3)) == 3
+    plain.retrain(seed=1)
+    assert refine.status(plain).stored
 
 
 def test_a_network_is_never_applied_to_another_model(plain, refined, monkeypatch, caplog):

@@ -13,7 +13,7 @@ from crosslex.index import Index
 from crosslex.plugins.refine.records import Judgement, check_format
 from crosslex.readers import read_rows
 from crosslex.readers.rows import cell_text
-from crosslex.stores.base import View
+from crosslex.stores.base import View, read_from
 from crosslex.text.stems import fold
 
 ATTACHMENT, FORMAT = "refine-judgements", 1
@@ -88,8 +88,8 @@ def checked(index: Index, new: Iterable[Judgement]) -> list[Judgement]:
         if judgement.a == judgement.b:
             raise InputError(f"'{judgement.a}' is paired with itself; judge two different acts.")
     new = [Judgement(str(judgement.a), str(judgement.b), bool(judgement.similar)) for judgement in new]
-    with index.store.view(whole=False) as view:
-        known = indexed_ids(view, ids_of(new)) | set(ids_of(judgements(index)))
+    known = read_from(index.store, lambda view: indexed_ids(view, ids_of(new)), whole=False)
+    known |= set(ids_of(judgements(index)))
     if unknown := [id for id in ids_of(new) if id not in known]:
         others = f" (nor {len(unknown) - 1:,} more of the ids)" if unknown[1:] else ""
         raise NotFoundError(

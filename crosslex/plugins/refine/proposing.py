@@ -11,6 +11,7 @@ from crosslex.errors import InputError, QueryError
 from crosslex.index import Index
 from crosslex.plugins.refine.judging import judgements
 from crosslex.plugins.refine.records import Proposal
+from crosslex.stores.base import View, read_from
 from crosslex.text.languages import supported_language
 
 # The first hits are mostly similar and the later ones mostly not, so a reference gets both labels.
@@ -39,11 +40,7 @@ def proposals(index: Index, references: Sequence[str], languages: Sequence[str])
         partners[judgement.b].add(judgement.a)
     draw = random.Random(len(judged))
     if not references:
-        with index.store.view(whole=False) as view:
-            documents = (heading.document for heading in view.all_headings())
-            ids = sorted(
-                {document.id for document in documents if not languages or document.lang in languages}
-            )
+        ids = read_from(index.store, lambda view: _ids_in(view, languages), whole=False)
         draw.shuffle(ids)
         references = sorted(ids, key=lambda id: len(partners.get(id, ())))
     for reference in references:
@@ -61,6 +58,11 @@ def proposals(index: Index, references: Sequence[str], languages: Sequence[str])
             partners[hit.id].add(reference)
             (candidate,) = index.show(hit.id, lang=hit.lang)
             yield Proposal(reference, hit.id, hit.score, _opening(edition), _opening(candidate))
+
+
+def _ids_in(view: View, languages: Sequence[str]) -> list[str]:
+    documents = (heading.document for heading in view.all_headings())
+    return sorted({document.id for document in documents if not languages or document.lang in languages})
 
 
 def _opening(document: Document) -> str:

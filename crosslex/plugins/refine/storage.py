@@ -8,6 +8,7 @@ from crosslex.index import Index
 from crosslex.plugins.refine.concepts import ConceptVectors
 from crosslex.plugins.refine.records import Figures, Recipe, Report, check_format
 from crosslex.plugins.refine.refiner import Refiner, fingerprint
+from crosslex.stores.base import read_from
 
 ATTACHMENT, FORMAT = "refine", 1
 
@@ -56,8 +57,8 @@ def stored(index: Index) -> Refinement | None:
 
 
 def suits(refiner: Refiner | None, index: Index) -> bool:
-    with index.store.view() as view:
-        return bool(refiner and (model := view.model()) and fingerprint(model) == refiner.model)
+    model = read_from(index.store, lambda view: view.model())
+    return bool(refiner and model and fingerprint(model) == refiner.model)
 
 
 def status(index: Index) -> Report | None:

@@ -19,7 +19,7 @@ from crosslex.plugins.refine.judged import JudgedActs
 from crosslex.plugins.refine.measuring import Tally, folds, margin, must_pool
 from crosslex.plugins.refine.records import Embedding, Judgement, Recipe, Report
 from crosslex.plugins.refine.storage import ATTACHMENT, Refinement, stored, suits
-from crosslex.stores.base import View
+from crosslex.stores.base import View, read_from
 
 FEWEST_JUDGEMENTS, FEWEST_OF_A_LABEL = 30, 5
 MOST_DOCUMENTS = 5000  # the work grows with its square
@@ -44,10 +44,9 @@ def train(
     recipe = recipe or (earlier.report.recipe if earlier else Recipe())
     if vectors is not None:
         recipe = replace(recipe, embedding=Embedding.words)
-    with index.store.view() as view:
-        usable = _usable(view, judged)
-        words = _words(view, earlier, vectors) if recipe.embedding == Embedding.words else None
-        refinement = _refined(view, usable, len(judged) - len(usable), recipe, words, progress)
+    refinement = read_from(
+        index.store, lambda view: _refined(view, judged, recipe, earlier, vectors, progress)
+    )
     if new:
         judging.record(index, new)
     if refinement.refiner:
@@ -64,9 +63,7 @@ def after_training(index: Index) -> None:
         return
     judged, recipe = judging.judgements(index), earlier.report.recipe
     try:
-        with index.store.view() as view:
-            usable, words = _usable(view, judged), earlier.words and _words(view, earlier, None)
-            renewed = _refined(view, usable, len(judged) - len(usable), recipe, words, ignore_progress)
+        renewed = read_from(index.store, lambda view: _refined(view, judged, recipe, earlier))
         cause = "It does not help the new model; judge more pairs."
     except CrosslexError as error:
         renewed, cause = replace(earlier, refiner=None), str(error)
@@ -118,12 +115,14 @@ def _words(view: View, earlier: Refinement | None, file: str | os.PathLike[str] 
 
 def _refined(
     view: View,
-    judged: Sequence[Judgement],
-    unused: int,
+    judgements: Sequence[Judgement],
     recipe: Recipe,
-    words: ConceptVectors | None,
-    progress: Progress,
+    earlier: Refinement | None,
+    vectors: str | os.PathLike[str] | None = None,
+    progress: Progress = ignore_progress,
 ) -> Refinement:
+    judged = _usable(view, judgements)
+    words = _words(view, earlier, vectors) if recipe.embedding == Embedding.words else None
     if not (model := view.model()):
         raise StoreError("The index has no model; run 'crosslex retrain'.")
     acts = JudgedActs(view, model, judged, recipe, words)
@@ -140,7 +139,7 @@ def _refined(
         comparisons=int(after.couples.sum()),
         pooled=must_pool(acts.pairs, acts.similar),
         judgements=len(judged),
-        unused=unused,
+        unused=len(judgements) - len(judged),
         stored=gain > (0 if beats_chance else BEYOND_LUCK * gain_margin),
         recipe=recipe,
     )
