@@ -12,6 +12,7 @@ from crosslex.documents import Skipped
 from crosslex.errors import InputError
 from crosslex.readers.files import FILE_FAULTS, MAX_NESTING, File, reason_for
 from crosslex.readers.markup import Element
+from crosslex.readers.prose import tidy
 from crosslex.readers.rows import JSON_SUFFIXES, cell_text, rows_of
 from crosslex.readers.walking import walk
 from crosslex.text.languages import LANGUAGES, language_code
@@ -24,6 +25,7 @@ _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _NAME, _BROADER, _NARROWER = (f"{{{_SKOS}}}{name}" for name in ("prefLabel", "broader", "narrower"))
 _LABEL, _FORM = f"{{{_XL}}}prefLabel", f"{{{_XL}}}literalForm"
+_CONTROL_CODES = re.compile(r"\x1b\[[\d;]*m|[\0-\x08\x0e-\x1b\ud800-\udfff\ufeff]")
 
 Names = dict[str, dict[str, str]]  # by concept, then by language
 Links = dict[str, set[str]]
@@ -70,7 +72,10 @@ class _Concepts:
             for lang, name in names.items():
                 _add_name(self._names, concept, lang, cell_text(name))
             above = row.get("broader") or row.get("top") or []
-            self._broader[concept].update(map(_short, above if isinstance(above, list) else [above]))
+            links = above if isinstance(above, list) else [above]
+            if any(isinstance(link, list | dict) for link in links):
+                raise InputError(f'Line {line}: its broader terms must be ids, as in "broader": ["3"].')
+            self._broader[concept].update(map(_short, links))
 
     def read_skos(self, file: File) -> None:
         for statement in _statements(file):
@@ -135,8 +140,8 @@ def _short(address: object) -> str:
 
 
 def _add_name(names: Names, key: str, lang: str, name: str) -> None:
-    if (lang := language_code(lang)) in LANGUAGES and name.strip():
-        names[key].setdefault(lang, " ".join(name.split()))
+    if (lang := language_code(lang)) in LANGUAGES and (lines := tidy([_CONTROL_CODES.sub("", name)])):
+        names[key].setdefault(lang, lines[0])
 
 
 def _find_roots(concept: str, broader: Links, roots: Links, below: tuple[str, ...]) -> set[str]:

@@ -37,5 +37,9 @@ def _pieces(archive: zipfile.ZipFile, name: str) -> Iterator[str]:
     root = parse_xml(decode(open_member(archive, member).read(member.file_size)))
     # A text box is stored twice, the second time as a fallback.
     etree.strip_elements(root, "del", "moveFrom", "Fallback", "pPr")
+    # It is anchored in mid-paragraph, where it would part a sentence.
+    for box in reversed(list(root.iter("txbxContent"))):
+        if (paragraph := next(box.iterancestors("p"), None)) is not None:
+            paragraph.addnext(box)
     for element in root.iter("t", *_MARKS):
         yield (element.text or "").replace("\n", " ") if element.tag == "t" else _MARKS[element.tag]

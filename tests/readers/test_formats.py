@@ -96,6 +96,13 @@ def test_tracked_changes_are_accepted():
     assert act.title.startswith("SUPPLY AGREEMENT")
 
 
+def test_a_text_box_follows_the_paragraph_that_it_is_anchored_in():
+    box = "<w:r><w:pict><w:txbxContent><w:p><w:r><w:t>{}</w:t></w:r></w:p></w:txbxContent></w:pict></w:r>"
+    boxes = box.format("Draft") + box.format("Secret")
+    body = f"<w:p><w:r><w:t>The Buyer shall </w:t></w:r>{boxes}<w:r><w:t>not resell.</w:t></w:r></w:p>"
+    assert only(docx([], body), "a.docx", lang="en").text == "The Buyer shall not resell.\nDraft\nSecret"
+
+
 def test_pdf_text_is_mended():
     first = [
         "O regime ^scal previsto na presente lei aplica-se a todos os contribuintes do pa´is e ao seu regu-",
