@@ -17,6 +17,7 @@ from crosslex.text.stems import FIRST_SPELLING
 from crosslex.text.terms import FAMILY_SHIFT, NAME, terms_of, with_own_number
 from crosslex.topics.bags import Batch
 from crosslex.topics.hierarchy import as_rows
+from crosslex.topics.labels import Likely
 from crosslex.topics.model import Model
 from crosslex.topics.space import unit_rows
 
@@ -56,6 +57,11 @@ class Query:
         if not (self.is_recognised and self.vector.any()):
             return as_rows([[]])
         return self.model.hierarchies(self._exact_vectors, self.batch, self.batch.bounds)
+
+    @cached_property
+    def labels(self) -> Likely | None:
+        labels = self.model.labels
+        return labels.likely(self.vector, self.profile) if len(labels.rates) else None
 
     def check_recognised(self) -> None:
         """For a query that got no answer: raises if that is the query's fault."""

@@ -21,7 +21,7 @@ PAGE_DEPTHS = 20, 100, 1000, 10_000
 STRONGEST_FEATURES = 32
 KEYWORD_DENSE_SHARE, CLAUSE_DENSE_SHARE = 0.5, 0.1
 KEYWORD_PASSAGE_SHARE, CLAUSE_PASSAGE_SHARE = 0.3, 0.9
-TYPICALITY, SHARED_LABELS = 0.2, 0.9
+TYPICALITY, SHARED_LABELS = 0.2, 0.7
 
 # A plug-in's re-ranker: given the query, a part, some of its entries and their scores, it returns new scores.
 Reranker = Callable[[Query, Part, Entries, Array], Array]
@@ -112,23 +112,27 @@ def _scores(query: Query, request: Request, part: Part, entries: Entries) -> Arr
     matches = query.translation(part.lang).matches(entries.features)
     scores = similarities(query, matches, entries.vectors)
     if not part.passages:
-        scores = _with_twins(query, matches, entries, _with_profiles(query, entries.profiles, scores))
+        scores = _with_twins(query, matches, entries, _with_profiles(query, entries, scores))
     scores = scores.clip(0, 1) ** query.model.exponents.get(query.lang, {}).get(part.lang, 1)
     for reranker in request.rerankers:
         scores = reranker(query, part, entries, scores)
     return scores
 
 
-def _with_profiles(query: Query, profiles: Array, scores: Array) -> Array:
+def _with_profiles(query: Query, entries: Entries, scores: Array) -> Array:
     """Add what is known of the acts beyond their words: how typical they are, and their likely labels.
 
     Both fade at the ends of the scale, so they neither lift an unrelated act nor outdo the query's own text.
     """
-    trust = _backing(query, scores) * np.minimum(1, 9 * scores)
-    typicality = TYPICALITY * query.wholeness * profiles[:, 0].clip(-1, 1)
-    scores = scores + trust * typicality * np.minimum(1, 3 * (1 - scores))
-    shared_labels = (profiles[:, 1:] * query.profile[1:]).sum(axis=1).clip(0)
-    return scores + trust * SHARED_LABELS * (1 - np.exp(-shared_labels)) * (1 - scores)
+    trust = _backing(query, scores)
+    typicality = TYPICALITY * query.wholeness * entries.profiles[:, 0].clip(-1, 1)
+    scores = scores + trust * np.minimum(1, 9 * scores) * typicality * np.minimum(1, 3 * (1 - scores))
+    if not query.labels:
+        return scores
+    shared = query.labels.shared(entries.vectors, entries.profiles, scores)
+    # Keywords and documents ask for a subject. A clause asks for its own words, wherever they stand.
+    weight = SHARED_LABELS * (query.brevity**2 + query.wholeness)
+    return scores + trust * np.minimum(1, 30 * scores) * weight * shared * (1 - scores)
 
 
 def _with_twins(query: Query, matches: Matches, entries: Entries, scores: Array) -> Array:

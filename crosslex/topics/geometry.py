@@ -31,6 +31,14 @@ def leading_components(gram: Array, count: int, random: np.random.Generator) -> 
     return (basis @ vectors * np.sqrt(values.clip(0)))[:, ::-1][:, :count]
 
 
+def ridge(gram: Array, targets: Array, penalty: float) -> Array:
+    from scipy.linalg import solve
+
+    regularised = gram.copy()
+    regularised[np.diag_indices(len(gram))] += penalty
+    return solve(regularised.T, targets, assume_a="pos", overwrite_a=True, check_finite=False)
+
+
 def best_columns(scores: Array, count: int) -> Array:
     """The columns of each row's highest scores, best first."""
     count = min(count, scores.shape[1])

@@ -1,6 +1,5 @@
 """Learns the concept space from a sample of the collection."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -12,7 +11,8 @@ from crosslex.ragged import Rows, Table, bounds_of, distinct, find, largest
 from crosslex.text.phrases import phrase_table, with_phrases
 from crosslex.thesaurus import Thesaurus
 from crosslex.topics.bags import Batch
-from crosslex.topics.geometry import best_columns, gram_matrix, leading_components
+from crosslex.topics.geometry import best_columns, gram_matrix, leading_components, ridge
+from crosslex.topics.labels import Labels, learn_labels
 from crosslex.topics.sample import Sample
 from crosslex.topics.space import Space, Vocabulary, idf, unit_rows
 from crosslex.topics.translations import Side, learn_translations
@@ -21,7 +21,6 @@ MOST_DOCUMENTS = 3000  # the work grows with its square
 MOST_TERMS = 60_000
 MOST_CONCEPTS = 32_768
 MOST_DIMENSIONS = 128
-LABEL_DIMENSIONS = 64
 NEIGHBOURS = 5  # a language
 SMOOTHING = 1.5
 RIDGE = 0.3
@@ -36,6 +35,7 @@ class Learned:
     rows: dict[str, slice]
     vectors: Array
     cosines: Array  # between every two of them, in concept space
+    labels: Labels
 
 
 def learn_space(
@@ -59,14 +59,14 @@ def learn_space(
         cosines = gram_matrix(matrix)
 
     labels = [labels for sample, size in zip(samples, sizes, strict=True) for labels in sample.labels[:size]]
-    coefficients, dimensions = _fit(cosines, rows, labels, random)
+    coefficients, dimensions, label_map = _fit(cosines, rows, labels, random)
     kept = np.sort(largest(matrix.power(2).sum(axis=0), MOST_CONCEPTS))
     matrix = matrix[:, kept]
     projection = matrix.T @ coefficients
     counted = find(space.concepts, concepts[kept])
     rarities = np.where(counted >= 0, space.rarities[counted], space.rarities.max(initial=1))
     space = Space(space.vocabularies, concepts[kept], rarities, projection, dimensions)
-    return Learned(space, rows, unit_rows(matrix @ projection[:, :dimensions]), cosines)
+    return Learned(space, rows, unit_rows(matrix @ projection[:, :dimensions]), cosines, label_map)
 
 
 def _vocabulary(sample: Sample, thesaurus: Thesaurus | None) -> Vocabulary:
@@ -149,8 +149,8 @@ def _without_languages(gram: Array, rows: dict[str, slice]) -> tuple[Array, Arra
 
 def _fit(
     gram: Array, rows: dict[str, slice], labels: list[tuple[str, ...]], random: np.random.Generator
-) -> tuple[Array, int]:
-    """Each document's coefficients in the projection, and how many of its columns are the vector.
+) -> tuple[Array, int, Labels]:
+    """Each document's coefficients in the projection, how many of its columns are the vector, and the labels.
 
     A document's target is its place on the leading components, drawn towards its neighbours in every
     language. Ridge regression then gives a linear map that does the same for any text.
@@ -169,38 +169,8 @@ def _fit(
     targets = np.column_stack(
         [unit_rows(places + SMOOTHING * unit_rows(pull)), typicality - typicality.mean()]
     )
-    coefficients = (
-        np.hstack([_ridge(cosines, targets), _fit_labels(cosines, labels, random)]) / lengths[:, None]
-    )
-    return coefficients - members.T @ (shares.T @ coefficients), dimensions
-
-
-def _fit_labels(cosines: Array, labels: list[tuple[str, ...]], random: np.random.Generator) -> Array:
-    """Coefficients for a profile whose dot product with another grows with the labels they would share."""
-    uses = Counter(label for own in labels for label in set(own))
-    columns = {label: column for column, label in enumerate(sorted(name for name in uses if uses[name] > 1))}
-    pairs = [
-        (row, columns[label])
-        for row, own in enumerate(labels)
-        for label in sorted(set(own))
-        if label in columns
-    ]
-    if len(columns) < 2:
-        return np.zeros((len(labels), 0), np.float32)
-    matrix = csr_array((np.ones(len(pairs), np.float32), tuple(np.array(pairs).T)))
-    labelled = np.flatnonzero(np.diff(matrix.indptr))
-    shared = gram_matrix(matrix[labelled])
-    shared -= shared.mean(axis=0)
-    shared -= shared.mean(axis=1, keepdims=True)
-    targets = leading_components(shared, LABEL_DIMENSIONS, random)
-    coefficients = np.zeros((len(labels), targets.shape[1]), np.float32)
-    coefficients[labelled] = _ridge(cosines[np.ix_(labelled, labelled)], targets)
-    return coefficients
-
-
-def _ridge(cosines: Array, targets: Array) -> Array:
-    from scipy.linalg import solve
-
-    regularised = cosines.copy()
-    regularised[np.diag_indices(len(cosines))] += RIDGE
-    return solve(regularised.T, targets, assume_a="pos", overwrite_a=True, check_finite=False)
+    duals = ridge(cosines, targets, RIDGE)
+    vectors = unit_rows((targets - RIDGE * duals)[:, :dimensions])  # as the regression gives them back
+    label_map, label_duals = learn_labels(cosines, vectors, labels, random)
+    coefficients = np.hstack([duals, label_duals]) / lengths[:, None]
+    return coefficients - members.T @ (shares.T @ coefficients), dimensions, label_map

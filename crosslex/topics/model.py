@@ -16,6 +16,7 @@ from crosslex.topics.alignment import ANCHOR_LEVELS, Alignment, anchor_levels, t
 from crosslex.topics.bags import Batch
 from crosslex.topics.geometry import nearest_centres
 from crosslex.topics.hierarchy import HASHINGS, Levels, as_rows, top_levels
+from crosslex.topics.labels import Labels
 from crosslex.topics.space import Space
 
 DENSE_SHARE = 0.5  # of a score; the cosine in concept space has the rest
@@ -29,6 +30,7 @@ class Model:
     space: Space
     alignment: Alignment
     exponents: dict[str, dict[str, float]]  # by the query's language and the hit's: evens their scores out
+    labels: Labels
 
     @property
     def is_anchored(self) -> bool:

@@ -58,9 +58,8 @@ def train(
     progress("Learning concepts", 1, 1)
     training = Training(samples, learned, sum(counts.values()), settings, thesaurus, random, train_languages)
     lexicons = {lang: lexicon(lang).version for lang in counts}
-    return Model(
-        settings, counts, lexicons, learned.space, MODELS[settings.model](training), _exponents(learned)
-    )
+    alignment = MODELS[settings.model](training)
+    return Model(settings, counts, lexicons, learned.space, alignment, _exponents(learned), learned.labels)
 
 
 def _exponents(learned: Learned) -> dict[str, dict[str, float]]:
