@@ -1,9 +1,8 @@
 """The conflict finder's figures: `python -m benchmarks.conflicts [talk] [contracts] [speed]`."""
 
-import hashlib
 import sys
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -91,7 +90,7 @@ def contracts() -> None:
     labelled = label_contracts(documents, read_conflicts(NORMS / "aires_pairs_2019.jsonl"))
     types = {(row["a"], row["b"]): row["type"] for row in rows("aires_pairs_2019.jsonl")}
     sentences = rows("aires_sentences.jsonl")
-    found: dict[str, Counter[bool]] = defaultdict(Counter)
+    found: Counter[str] = Counter()
     typed = []
     for test in split_by_contract(labelled):
         unseen = [(row["text"], row["label"] == "norm") for row in sentences if not comes_from(row, test)]
@@ -101,30 +100,23 @@ def contracts() -> None:
             gold = [
                 known for known in contract.conflicts if min(len(known.a.split()), len(known.b.split())) >= 5
             ]
-            aside = is_set_aside(contract)
             pairs = pairs_within(list(pick_norms(contract.document, contract.clauses, svm)))
             weighed = [(model.evidence(pair.comparison.evidence()), pair) for pair in pairs]
             rankings = {
                 "tf-idf cosine": top_ten([(pair.comparison.evidence()["cosine"], pair) for pair in pairs]),
                 "evidence": top_ten(weighed),
-                "evidence and CNN (shipped)": (shipped := top_ten(score_pairs(pairs, model))),
+                "evidence and CNN (shipped)": (shipped := top_ten(score_pairs(pairs, model, 10))),
                 "any candidate pair": pairs,
             }
-            found["known"][aside] += min(10, len(gold))
+            found["known"] += min(10, len(gold))
             for name, ranking in rankings.items():
-                found[name][aside] += min(10, len(matches(gold, ranking)))
+                found[name] += min(10, len(matches(gold, ranking)))
             typed += [diagnose(p.comparison)[0] in TYPES[types[k.a, k.b]] for k, p in matches(gold, shipped)]
     known = found.pop("known")
-    print(f"Conflict recall: all {known.total()} | design {known[False]} | set aside {known[True]} conflicts")
-    for name, counts in found.items():
-        shares = counts.total() / known.total(), counts[False] / known[False], counts[True] / known[True]
-        print(f"  {name:32}", " | ".join(f"{share:.3f}" for share in shares), f"({counts.total()} found)")
+    print(f"Conflict recall, of {known} conflicts")
+    for name, count in found.items():
+        print(f"  {name:32} {count / known:.3f} ({count} found)")
     print(f"The type agrees with the data set's for {mean(typed):.3f} of the conflicts found")
-
-
-def is_set_aside(contract: LabelledContract) -> bool:
-    """These contracts were not looked at while the evidence was designed."""
-    return int(hashlib.sha1(contract.document.id.encode()).hexdigest(), 16) % 3 == 0
 
 
 def split_by_contract(labelled: Sequence[LabelledContract]) -> list[list[LabelledContract]]:

@@ -64,6 +64,12 @@ def contract_file(tmp_path):
         ("The Buyer shall refrain from reselling the goods.", "prohibition", "Buyer"),
         ("The Buyer shall have no right to resell the goods.", "prohibition", "Buyer"),
         ("Neither party may assign this Agreement.", "prohibition", "neither party"),
+        ("The Buyer is at liberty to resell the goods.", "permission", "Buyer"),
+        ("The Buyer is not to resell the goods.", "prohibition", "Buyer"),
+        ("The Buyer bears no responsibility for the crates.", "permission", "Buyer"),
+        ("Insurance of the goods is optional.", "permission", ""),
+        ("The deposit is $1,500.", "obligation", ""),
+        ("References are to the Act; the Buyer may cite it.", "permission", "Buyer"),
     ],
 )
 def test_a_norm_has_its_modality_and_party(sentence, modality, party):
@@ -85,6 +91,19 @@ def test_list_items_are_read_with_their_lead_in(line_end):
         (line, "prohibition", "Buyer") for line in (2, 3, 4)
     ]
     assert [norm.lead_in for norm in norms] == ["The Buyer shall not:"] * 3 + [""]
+
+
+def test_numbered_items_continue_a_lead_in_but_sections_do_not():
+    text = "The report shall contain:\n1) A title page.\n2) An index of terms.\n3. Payment of fees\n"
+    assert [norm.statement for norm in find_norms(contract(text))] == [
+        "The report shall contain A title page.",
+        "The report shall contain An index of terms.",
+    ]
+
+
+def test_a_norm_is_parted_from_the_signatures_before_it():
+    norm = "Contractor shall charge for every sample."
+    assert find_norms(contract(f"By: /s/ A. Signer President (Title) 14 {norm}"))[-1].text == norm
 
 
 def test_the_items_of_one_list_do_not_conflict():
@@ -138,6 +157,25 @@ def test_a_clause_inside_a_norm_stays_there():
             "different date",
         ),
         (
+            "The parties shall meet four (4) times per year.",
+            "The parties must meet once a year.",
+            "value",
+            "different frequency",
+        ),
+        ("The deposit is $1,500.", "The deposit is $2,000.", "value", "different amount"),
+        (
+            "THIS AGREEMENT IS GOVERNED BY THE LAWS OF THE STATE OF NEW YORK.",
+            "Vermont law governs this Agreement.",
+            "value",
+            "different law",
+        ),
+        (
+            "The Tenant shall not sublet the garage without the consent of the Landlord.",
+            "The Tenant may sublet the garage.",
+            "modality",
+            "prohibition against permission",
+        ),
+        (
             "The licence granted to the Buyer shall be exclusive.",
             "The licence granted to the Buyer shall be non-exclusive.",
             "object",
@@ -157,6 +195,19 @@ def test_one_period_in_two_spellings_is_no_conflict():
     assert all(
         found.type != "value" and found.score < 0.1 for found in find_conflicts([contract(*spellings)])
     )
+
+
+@pytest.mark.parametrize(
+    ("wording", "one", "other"),
+    [
+        ("The parties shall meet {}.", "quarterly", "four times a year"),
+        ("This Agreement shall be governed by {}.", "Texas law", "the laws of the State of Texas"),
+        ("This Agreement shall be governed by {}.", "English law", "the laws of England"),
+    ],
+)
+def test_one_value_in_other_words_does_not_differ(wording, one, other):
+    found = find_conflicts([contract(wording.format(one), wording.format(other))])
+    assert "value" not in [conflict.type for conflict in found]
 
 
 def test_the_differing_words_are_named():

@@ -23,6 +23,7 @@ _MODAL = re.compile(r"\s+(?:shall|will|must|may|can|cannot|should|is|agrees)\b")
 _NAME = re.compile(r"[A-Z][\w&/-]*(?: [A-Z][\w&/-]*){0,3}")
 _CLOSED = re.compile(r"""[.?!;:]["”’)\]]*$""")
 _ENDS_ITEM = re.compile(r"(?:(?:[A-Za-z]{4}(?<!arts)|\d\.\d|\))\.|;(?:\s(?:and|or))?)$")
+_FORM_FIELD = re.compile(r"\w+ ?:")  # as `By:` in a block of signatures
 _WRAP_WIDTHS = range(50, 121)
 _FEWEST_WORDS = 4
 _LONGEST_PART = 1500
@@ -76,7 +77,8 @@ def _continues(sentence: str) -> bool:
     body = sentence[marker.end() :] if marker else sentence
     if body[:1].islower():
         return not (MODAL_PHRASE.search(body) and body.split()[0] in DETERMINERS | SUBORDINATORS)
-    return marker is not None and not marker[0][0].isdigit() and not MODAL_PHRASE.search(body)
+    is_section = marker is not None and marker[0][0].isdigit() and ")" not in marker[0]
+    return marker is not None and not is_section and not MODAL_PHRASE.search(body)
 
 
 def _frequent_parties(sentences: list[str]) -> set[str]:
@@ -129,7 +131,8 @@ def _is_complete(head: str) -> bool:
     tokens = WORD.findall(head)
     if phrase := MODAL_PHRASE.search(head):
         return len(head[phrase.end() :].split()) > 1 and not read_directives(plain(head))[0].subordinate
-    if not tokens or ITEM.fullmatch(head) or (len(tokens) < 12 and tokens[0].lower() in _OPENERS | LINKS):
+    opens_sentence = tokens and tokens[0].lower() in _OPENERS | LINKS and not _FORM_FIELD.match(head)
+    if not tokens or ITEM.fullmatch(head) or (len(tokens) < 12 and opens_sentence):
         return False
     return sum(word.islower() and len(word) > 2 for word in tokens[-8:]) < len(tokens[-8:]) / 3
 

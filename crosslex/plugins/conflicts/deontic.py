@@ -40,9 +40,10 @@ class Directive:
 
 _NOT = r"(?:not(?!\sonly)|never|no\slonger|in\sno\s(?:event|case|way)|at\sno\stime|under\sno\scircumstances?)"
 _FILLER = r"(?:\s(?:also|then|hereby|further|thereafter|\w+(?<!pp)(?<!mp)(?<!re)ly)\b){0,2}"
-_ALLOWED = r"""(?:(?:entitled|permitted|allowed|authori[sz]ed|free)(?:\sto)?
+_ALLOWED = r"""(?:(?:entitled|permitted|allowed|authori[sz]ed|free|at\sliberty)(?:\sto)?|optional
     |(?:the|a|any|no)\s(?:\w+\s){0,2}(?:right|option)(?:\sto)?)"""
-_BOUND = r"""(?:(?:required|obliged|obligated|bound)\sto|(?=(?:responsible|liable)\b)
+_BOUND = r"""(?:(?:required|obliged|obligated|bound)\sto|mandatory|compulsory
+    |(?=(?:responsible|liable)\b)
     |(?:under\s)?(?:the|an?|any|no)\s(?:obligation|duty)(?:\sto)?|(?=no\s(?:responsibility|liability)))"""
 _BARRED = r"(?:prohibited|forbidden|barred|precluded)(?:\s(?:from|to))?"
 _STATUS = rf"\s(?:(?P<allowed>{_ALLOWED})|(?P<bound>{_BOUND})|(?P<barred>{_BARRED}))\b"
@@ -52,9 +53,10 @@ MODAL_PHRASE = re.compile(
         |(?P<must>shall|shan't|must(?:n't)?|(?<!at\s)(?<!good\s)will|won't|(?<!^)should|ought))\b
       | (?P<agrees>(?:do(?:es)?\snot\s)?(?:agree|undertake|covenant|promise)s?(?=\s(?:not\s)?to\b))
       | (?P<needs>(?:needs?|do(?:es)?\snot\s(?:need|have)|ha(?:s|ve))(?=\sto\b)|need\snot)
-      | (?:is|are|ha(?:s|ve)|reserves?|retains?|do(?:es)?(?=\snot\shave))\b
+      | (?P<is_to>(?<!that\s)(?<!this\s)(?<!purpose\s)(?:is|are)(?=\s(?:not\s)?to\s(?!(?:an?|th\w\w?)\b)))
+      | (?:is|are|ha(?:s|ve)|reserves?|retains?|bears?|assumes?|accepts?|do(?:es)?(?=\snot\shave))\b
     )(?:,[^,;]{{1,60}},(?=\s{_NOT}))?{_FILLER}(?:\s{_NOT}\b)?{_FILLER}
-    (?:(?:\s(?:be|have))?{_FILLER}{_STATUS}|(?(may)|(?(must)|(?(agrees)|(?(needs)|(?!))))))
+    (?:(?:\s(?:be|have))?{_FILLER}{_STATUS}|(?(may)|(?(must)|(?(agrees)|(?(needs)|(?(is_to)|(?!)))))))
     (?:\s(?:not\sto|to\snot|(?:have\s|agree\s)?to|refrain\sfrom|(?:refuse|decline|(?:choose|elect)\snot)\sto)\b)?""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -50,16 +50,18 @@ class Comparison:
             "unshared": min(self._mass(a.terms ^ b.terms) / 6, 1),
             "apart": min(len(a.terms - b.terms), len(b.terms - a.terms), 10) / 10,
             "same verb": one.verb == other.verb != "",
+            "same subject": self.cosine(one.subject, other.subject),
             "opposed": strength.get("opposed", 0),
             "opposed and covered": ("opposed" in strength) * covered,
             "weaker": strength.get("weaker", 0),
             "one value": (one_value and not parallel) * cosine,
             "opposite words": opposites * cosine,
             "conditions": (a.conditions != b.conditions) * cosine,
+            "hedged": (agree and self._is_hedged()) * cosine,
             "no clash": agree * cosine,
             "restated": agree and (a.terms, a.qualifiers) == (b.terms, b.qualifiers),
             "parallel": parallel * cosine,
-            "exception": bool(clashes) and a.exception != b.exception,
+            "exception": bool(clashes) and self._may_be_excepted(),
             "several values": len(values) > 1,
             "other party": self.parties_differ(),
             "subordinate": one.directive.subordinate or other.directive.subordinate,
@@ -110,6 +112,18 @@ class Comparison:
         return any(
             one.acts[0].directive.negated != other.acts[0].directive.negated
             and len(one.exception & (other.terms - other.exception)) > len(one.exception) / 2
+            for one, other in ((self.a, self.b), (self.b, self.a))
+        )
+
+    def _is_hedged(self) -> bool:
+        """Whether only one has a `may` that no clash accounts for, as in `may be entitled`."""
+        differ = ("may" in self.a.qualifiers) != ("may" in self.b.qualifiers)
+        return differ and not any(clash(one.directive, other.directive) for _, one, other in self._aligned)
+
+    def _may_be_excepted(self) -> bool:
+        """`Not without consent` leaves room for a norm that sets conditions, but not for a bare `may`."""
+        return self.a.exception != self.b.exception and any(
+            one.exception and (other.conditions or one.exception & other.terms)
             for one, other in ((self.a, self.b), (self.b, self.a))
         )
 

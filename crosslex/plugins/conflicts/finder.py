@@ -36,7 +36,7 @@ def find_conflicts(
     contracts = [find_norms(document, model=model) for document in documents]
     if only == "between" and len(contracts) < 2:
         raise InputError("Conflicts between contracts need at least two contracts; give another one.")
-    scored = (entry for pairs in _candidates(contracts, only) for entry in score_pairs(pairs, model))
+    scored = (entry for pairs in _candidates(contracts, only) for entry in score_pairs(pairs, model, k))
     return [explain(*entry) for entry in nlargest(k, scored, key=lambda entry: entry[0])]
 
 

@@ -1,5 +1,6 @@
 """Which sentences are norms: a linear SVM over their words."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,11 +10,17 @@ from crosslex.documents import Document
 from crosslex.plugins.conflicts.clauses import ITEM, Clause
 from crosslex.plugins.conflicts.deontic import MODAL_PHRASE, Modality, read_directives
 from crosslex.plugins.conflicts.linear import Linear
+from crosslex.plugins.conflicts.values import take_values
 from crosslex.plugins.conflicts.words import plain, stem, words
 
 # A norm that is missed takes its conflicts with it, so the search reaches into the SVM's margin.
 _LOWEST_DECISION = -0.5
 _FEWEST_WORDS = 3
+_TERMS = frozenset(["amount", "frequency", "law", "percentage", "period"])
+_PRESENT_TENSE = re.compile(
+    r"\b(?:is|are|has|have|appl(?:y|ies)|(?:amount|continue|cost|end|expire|govern|last|remain|run|survive)s?) ",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +55,9 @@ def pick_norms(document: Document, clauses: list[Clause], classifier: Linear) ->
     for clause in clauses:
         text = document.text[clause.start : clause.end]
         statement = _statement(clause.lead_in, text)
-        if len(words(statement)) < _FEWEST_WORDS or classifier(bag_of_words(statement)) < _LOWEST_DECISION:
+        if len(words(statement)) < _FEWEST_WORDS:
+            continue
+        if classifier(bag_of_words(statement)) < _LOWEST_DECISION and not _sets_a_term(statement):
             continue
         main = read_directives(statement)[0]
         yield Norm(
@@ -62,6 +71,11 @@ def pick_norms(document: Document, clauses: list[Clause], classifier: Linear) ->
             start=clause.start,
             end=clause.end,
         )
+
+
+def _sets_a_term(statement: str) -> bool:
+    """`The deposit is $1,500` binds without a modal verb, but the SVM has seen next to no such norms."""
+    return bool(_PRESENT_TENSE.search(statement)) and not _TERMS.isdisjoint(take_values(statement)[1])
 
 
 def _statement(lead_in: str, text: str) -> str:

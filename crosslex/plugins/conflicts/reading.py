@@ -27,7 +27,8 @@ _MOST_DIRECTIVES = 6
 class Act:
     directive: Directive
     verb: str
-    stems: frozenset[str]
+    subject: frozenset[str]
+    stems: frozenset[str]  # of the subject and the action
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,9 @@ class Reading:
         for directive in read_directives(text)[:_MOST_DIRECTIVES]:
             action = content_stems(take_values(directive.action)[0])
             about = content_stems(directive.subject)[-4:]
-            acts.append(Act(directive, action[0] if action else "", frozenset(action + about)))
+            acts.append(
+                Act(directive, action[0] if action else "", frozenset(about), frozenset(action + about))
+            )
         party = acts[0].directive.party
         return cls(
             text=text,

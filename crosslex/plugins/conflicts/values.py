@@ -1,4 +1,4 @@
-"""The periods, amounts, dates and places that a norm states."""
+"""The periods, amounts, dates, places and governing law that a norm states."""
 
 import re
 from collections import Counter, defaultdict
@@ -18,12 +18,15 @@ _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9
 _NUMERAL = "|".join([*_NUMBERS, *_SCALES])
 _DAYS = {"hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 360}
 _FREQUENCIES = {"daily": 1, "weekly": 7, "monthly": 30, "quarterly": 90, "annual": 360, "yearly": 360}
+_TIMES = {"once": 1, "twice": 2}
 _MONTH = "jan(?:uary)?|feb(?:ruary)?|march|april|may|june|july|august|september|october|november|december"
 _AMOUNT = rf"(?:\d+(?:[.,]\d+)*|(?:{_NUMERAL})\b)(?:[\s-]+(?:{_NUMERAL})\b){{0,8}}"
 _VALUE = re.compile(
     rf"""\b(?P<day>\d\d?)(?:st|nd|rd|th)?\s(?:of\s)?(?P<month>{_MONTH})\b
     | \b(?P<month_first>(?!may\s\D)(?:{_MONTH}))\b(?:\s(?P<day_second>\d\d?)(?:st|nd|rd|th)?\b)?
     | \b(?P<nth>\d\d?(?:st|nd|rd|th)|{"|".join(_ORDINALS)})(?=\s(?:business\s)?day\sof\b)
+    | \b(?P<times>once|twice|{_AMOUNT}(?:\s\(\d+\))?\stimes?)\s(?:an?|per|each|every)\s(?:calendar\s)?
+      (?P<per>{"|".join(_DAYS)})\b
     | \b(?P<frequency>{"|".join(_FREQUENCIES)})(?:ly)?\b
     | (?P<currency>[$€£]\s?|\b(?:usd|eur|gbp)\s?)?(?<!\w)(?P<amount>{_AMOUNT})(?:st|nd|rd|th)?
       (?P<spelled>\s(?:percent|dollars))?(?:\s?\((?P<repeated>[$€£]?[\d.,]+%?)\))?[\s-]?
@@ -32,11 +35,22 @@ _VALUE = re.compile(
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 _PLACE = re.compile(
-    r"""(?:\b(?:in|at|location)|(?<=\blaw\s)of|(?<=\blaws\s)of|(?<=\bcourts\s)of)\s
+    r"""(?:\b(?:in|at|location)|(?<=\bcourts\s)of)\s
     (?:the\s(?:State|Commonwealth|City|Republic)\sof\s)?
     (?!Exhibit|Schedule|Annex|Appendix|Attachment|Section|Article)((?:New\s|San\s|Los\s)?[A-Z][a-z]*)\b(?!')""",
     re.VERBOSE,
 )
+_LAW = re.compile(
+    r"""(?i:(?:(?<=\blaw\s)|(?<=\blaws\s))of\s(?:the\s)?(?:(?:state|commonwealth|province|republic)\sof\s)?)
+      (?P<name>(?i:new\s|north\s|south\s|west\s|united\s)?(?!STATE|State|THE|ANY)[A-Z][A-Za-z]+)
+    | \b(?!(?:Applicable|Governing|Federal|State|Such|Any|All|The|No|By)\s)
+      (?P<epithet>(?:New\s)?[A-Z][a-z]+)(?=\slaws?\b)""",
+    re.VERBOSE,
+)
+_EPITHETS = """belgian/belgium chinese/china danish/denmark dutch/netherlands english/england finnish/finland
+    french/france greek/greece irish/ireland italian/italy norwegian/norway polish/poland scots/scotland
+    scottish/scotland spanish/spain swedish/sweden swiss/switzerland"""
+_COUNTRIES = dict(pair.split("/") for pair in _EPITHETS.split())
 _NOUN = re.compile(r"(?: ?\([\d.,]+\))?[ -]?[a-z]| ?\(\d|:\d| [A-Z][a-z]+s\b")
 
 
@@ -45,15 +59,19 @@ def take_values(text: str) -> tuple[str, dict[str, Counter[float | str]]]:
     values: dict[str, Counter[float | str]] = defaultdict(Counter)
 
     def take(match: re.Match[str]) -> str:
-        kind, value = ("place", match[1]) if match.re is _PLACE else _read_value(match)
+        kind, value = _read_value(match)
         if kind:
             values[kind][value] += 1
         return " "
 
-    return _PLACE.sub(take, _VALUE.sub(take, text)), dict(values)
+    return _PLACE.sub(take, _LAW.sub(take, _VALUE.sub(take, text))), dict(values)
 
 
 def _read_value(match: re.Match[str]) -> tuple[str, float | str]:
+    if match.re is _PLACE:
+        return "place", match[1]
+    if match.re is _LAW:
+        return "law", _name_of_law(match["name"] or match["epithet"])
     found = {name: (text or "").lower() for name, text in match.groupdict().items()}
     if month := found["month"] or found["month_first"]:
         return "date", f"{month[:3]} {int(found['day'] or found['day_second'] or 0)}"
@@ -61,6 +79,9 @@ def _read_value(match: re.Match[str]) -> tuple[str, float | str]:
         return "date", _ORDINALS.index(nth) if nth in _ORDINALS else int(nth[:-2])
     if found["frequency"]:
         return "frequency", _FREQUENCIES[found["frequency"]]
+    if times := found["times"]:
+        count = _TIMES.get(times) or _read_number(re.sub(r"\(.*|times?$", "", times))
+        return "frequency", round(_DAYS[found["per"]] / (count or 1), 3)
     amount = _read_number(found["repeated"] or found["amount"])
     if found["unit"] in _DAYS:
         return "period", round(amount * _DAYS[found["unit"]], 3)
@@ -73,6 +94,12 @@ def _read_value(match: re.Match[str]) -> tuple[str, float | str]:
         return "year", amount
     # A number that counts nothing is a page number or the like.
     return "quantity" if _NOUN.match(match.string, match.end("amount")) else "", amount
+
+
+def _name_of_law(name: str) -> str:
+    """Cut short, so that `Austrian` is `Austria`."""
+    *first, last = _COUNTRIES.get(name := name.lower(), name).split()
+    return " ".join([*first, last[:5]])
 
 
 def _read_number(text: str) -> float:

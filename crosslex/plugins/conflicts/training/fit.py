@@ -17,14 +17,14 @@ from crosslex.plugins.conflicts.model import Model
 from crosslex.plugins.conflicts.neighbours import weigh_terms
 from crosslex.plugins.conflicts.norms import Norm, bag_of_words, pick_norms
 from crosslex.plugins.conflicts.pairs import distinct_wordings, pairs_within
-from crosslex.plugins.conflicts.ranking import SHORTLIST_LOGIT
 from crosslex.plugins.conflicts.reading import Reading
 from crosslex.plugins.conflicts.training.edits import rewrites
 from crosslex.plugins.conflicts.training.labels import KnownConflict, LabelledContract
 from crosslex.plugins.conflicts.training.network import Example, train_lenet
 
-_EDIT_WEIGHT = 0.2
+_EDIT_WEIGHT = 0.1  # they are many and all near-copies, and would drown the conflicts that people wrote
 _MOST_CONFLICTS = 10  # a contract with more has them weighed down, or its author's habits would prevail
+_SHORTLIST_LOGIT = -5  # a pair with less evidence teaches the network nothing
 _EPOCHS, _RATE = 2, 3e-4
 
 
@@ -90,7 +90,7 @@ def fit_model(norms: Linear, pairs: Sequence[TrainingPair]) -> Model:
         [example.weight for example in examples],
     )
     weighed = [replace(pair.example, logit=evidence(pair.evidence)) for pair in pairs]
-    shortlist = [example for example in weighed if example.logit > SHORTLIST_LOGIT]
+    shortlist = [example for example in weighed if example.logit > _SHORTLIST_LOGIT]
     *_, lenet = islice(train_lenet(shortlist, _RATE), _EPOCHS)
     return Model(norms, evidence, lenet)
 
