@@ -16,6 +16,8 @@ from crosslex.arrays import Array
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+_MANY = 20_000  # items or rows: from here on, a method that takes longer to set up is the quicker
+
 
 def bounds_of(lengths: Array | list[int]) -> Array:
     """Where each row starts, and the last one ends."""
@@ -83,10 +85,23 @@ def distinct(values: Array) -> Array:
 
 def numbered(values: Array) -> tuple[Array, Array]:
     """The distinct values in order, and each value's place among them."""
+    if len(values) > _MANY:
+        return (ordered := distinct(values)), _hashed_places(ordered, values)
     order = values.argsort() if values.itemsize > 4 else stable_order(values)
     bounds, places = run_bounds(ordered := values.take(order)), np.empty_like(order)
     places[order] = row_numbers(bounds)
     return ordered.take(bounds[:-1]), places
+
+
+def _hashed_places(ordered: Array, values: Array) -> Array:
+    """Terms and concepts are hashes, so their low bits alone tell nearly all of them apart."""
+    mask = (16 << len(ordered).bit_length()) - 1
+    table = np.empty(mask + 1, np.int32)
+    table[ordered & mask] = np.arange(len(ordered), dtype=np.int32)
+    places = table.take(values & mask).astype(np.intp)
+    collided = (ordered.take(places) != values).nonzero()[0]
+    places[collided] = ordered.searchsorted(values.take(collided))
+    return places
 
 
 def find(ordered: Array, wanted: Array) -> Array:
@@ -124,6 +139,11 @@ class Rows:
         return len(self.bounds) - 1
 
     def take(self, rows: Array) -> "Rows":
+        if len(rows) > _MANY:  # SciPy copies whole rows, and never looks at their ids
+            taken = self.matrix(1)[rows]
+            return Rows(
+                taken.indptr.astype(np.int64), taken.indices.astype(self.ids.dtype, copy=False), taken.data
+            )
         starts = self.bounds.take(rows)
         lengths = self.bounds[1:].take(rows) - starts
         positions = spans(starts, lengths)
@@ -140,7 +160,8 @@ class Rows:
     def matrix(self, width: int) -> "csr_array":
         from scipy.sparse import csr_array
 
-        return csr_array((self.values, self.ids, self.bounds), shape=(len(self), width))
+        bounds = self.bounds.astype(self.ids.dtype)  # or SciPy would copy the ids to widen them
+        return csr_array((self.values, self.ids, bounds), shape=(len(self), width))
 
     @staticmethod
     def join(parts: Sequence["Rows"]) -> "Rows":
@@ -151,8 +172,16 @@ class Rows:
         )
 
     def inverted(self) -> "Table":
-        """The rows that hold each id."""
-        return Table.of_pairs(self.ids, row_numbers(self.bounds).astype(np.int32), self.values)
+        """The rows that hold each id. Values are bytes, and rows fewer than 2**24: one sort moves all three."""
+        packed = self.ids.astype(np.int64)
+        packed <<= 32
+        packed |= (np.arange(len(self), dtype=np.uint32) << 8).repeat(lengths_of(self.bounds))
+        packed |= self.values
+        packed.sort()
+        rows, values = (packed.astype(np.uint32) >> 8).view(np.int32), packed.astype(self.values.dtype)
+        packed >>= 32
+        bounds = run_bounds(packed)
+        return Table(packed.take(bounds[:-1]).astype(self.ids.dtype), bounds, rows, values)
 
 
 @dataclass(frozen=True)

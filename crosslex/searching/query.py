@@ -97,7 +97,7 @@ class Query:
         rows = np.zeros((2 + self._has_keywords * len(self.terms), len(expansion.concepts)), np.float32)
         # First letters alone would match gibberish with anything. A name may still match exactly.
         usable = slice(None if self.is_recognised else len(self.terms))
-        rows[0, expansion.columns[usable]] = self.bag.concepts.values.take(expansion.columns[usable])
+        rows[0, expansion.columns[usable]] = self.bag.concepts().values.take(expansion.columns[usable])
         rows[0, spellings] += EXACT_SPELLING * self.brevity * self.weights
 
         numbers = self.weights * (self.terms >> FAMILY_SHIFT <= NAME)

@@ -21,7 +21,8 @@ PAGE_DEPTHS = 20, 100, 1000, 10_000
 STRONGEST_FEATURES = 32
 KEYWORD_DENSE_SHARE, CLAUSE_DENSE_SHARE = 0.5, 0.1
 KEYWORD_PASSAGE_SHARE, CLAUSE_PASSAGE_SHARE = 0.3, 0.9
-TYPICALITY, SHARED_LABELS = 0.2, 0.7
+TYPICALITY = 0.2
+KEYWORD_LABEL_SHARE, DOCUMENT_LABEL_SHARE = 0.28, 0.7
 
 # A plug-in's re-ranker: given the query, a part, some of its entries and their scores, it returns new scores.
 Reranker = Callable[[Query, Part, Entries, Array], Array]
@@ -130,8 +131,8 @@ def _with_profiles(query: Query, entries: Entries, scores: Array) -> Array:
     if not query.labels:
         return scores
     shared = query.labels.shared(entries.vectors, entries.profiles, scores)
-    # Keywords and documents ask for a subject. A clause asks for its own words, wherever they stand.
-    weight = SHARED_LABELS * (query.brevity**2 + query.wholeness)
+    # A document asks for a subject, and keywords may. A clause asks for its own words, wherever they stand.
+    weight = KEYWORD_LABEL_SHARE * query.brevity**2 + DOCUMENT_LABEL_SHARE * query.wholeness
     return scores + trust * np.minimum(1, 30 * scores) * weight * shared * (1 - scores)
 
 

@@ -107,7 +107,7 @@ class FolderView:
 
     def texts(self, wanted: Sequence[tuple[Key, slice]]) -> list[str]:
         query = "SELECT row FROM documents WHERE act = ? AND lang = ?"
-        return [self._text(*self.database.execute(query, key).fetchone(), span) for key, span in wanted]
+        return [self._text(self.database.execute(query, key).fetchone()[0], span) for key, span in wanted]
 
     def _text(self, row: int, span: slice) -> str:
         start, end, _ = span.indices(PIECE_CHARACTERS * MOST_PIECES)

@@ -17,6 +17,7 @@ from crosslex.options import Filters, facets_of
 from crosslex.stores.base import Heading, Key
 from crosslex.stores.folder import HEADING, MOST_PIECES, PIECE_CHARACTERS, FolderView, State
 from crosslex.stores.segment import Segment
+from crosslex.threads import in_threads
 from crosslex.topics.model import Model
 
 ARRAYS_SUFFIX = ".arrays"
@@ -112,15 +113,29 @@ class FolderChange(FolderView):
             self._waiting[part].append(block)
             self._waiting_features[part] += _size(block)
         if self._waiting_features.total() > MOST_FEATURES:
-            self._flush(self._waiting_features.most_common(1)[0][0])
+            self._flush([self._waiting_features.most_common(1)[0][0]])
 
     def finish(self) -> None:
-        for part in sorted(self._waiting.keys() | self._thinned):
-            self._flush(part)
+        self._flush(sorted(self._waiting.keys() | self._thinned))
         self.database.execute("UPDATE state SET revision = ?", (secrets.token_hex(8),))
 
-    def _flush(self, part: Part) -> None:
-        """Write the part's waiting entries as a segment, taking in older ones that are small or half deleted.
+    def _flush(self, parts: Sequence[Part]) -> None:
+        """Write a segment for each part that has entries waiting."""
+
+        def write(gathered: tuple[Part, list[Entries]]) -> str:
+            assert model
+            entries = Entries.join(blocks := gathered[1])
+            blocks.clear()
+            return self._write("segment", Segment.of(entries, model.levels))
+
+        model = self.model()
+        gathered = [(part, blocks) for part in parts if (blocks := self._gather(part))]
+        for (part, _), file in in_threads(write, gathered):
+            self.database.execute("INSERT INTO segments VALUES (?, ?, ?)", (file, *part))
+        self._refresh()
+
+    def _gather(self, part: Part) -> list[Entries]:
+        """The part's waiting entries, and those of older segments that are small or half deleted, which retire.
 
         Sizes at least double from one segment to the next, so there are few, and an entry is rewritten seldom.
         """
@@ -136,12 +151,7 @@ class FolderChange(FolderView):
                 size += _size(blocks[0])
                 self.database.execute("DELETE FROM segments WHERE file = ?", (file,))
                 self.database.execute("DELETE FROM deleted WHERE file = ?", (file,))
-        if size and (model := self.model()):
-            entries = Entries.join(blocks)
-            blocks.clear()
-            file = self._write("segment", Segment.of(entries, model.levels))
-            self.database.execute("INSERT INTO segments VALUES (?, ?, ?)", (file, *part))
-        self._refresh()
+        return blocks if size else []
 
     def _write(self, kind: str, record: object) -> str:
         name = f"{kind}-{secrets.token_hex(8)}{ARRAYS_SUFFIX}"

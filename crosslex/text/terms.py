@@ -7,7 +7,7 @@ family: for a word the concept of its first letters, which cognates share; for a
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,8 @@ UNLISTED_SPELLING_WEIGHT = 0.6  # a word that WordNet lacks is often a name
 
 _TOKEN = re.compile(r"[0-9]+(?:[/\u2010\u2011-][0-9]+)+|[^\W_](?:[^\W_]|[\u0300-\u036f\xad])*")
 _NUMERAL = re.compile(r"([0-9]+(?:\W[0-9]+)*)(?:[oae]|er|st|nd|rd|th|eme)?")
+_NOT_DIGIT = re.compile(r"\D")
+_REMEMBERED_PARTS = 30_000  # of tokens such as l'article or 45°12
 _NAMING_TERMS = 8
 _LONGEST_WORD = 64
 _SHORTEST_COMPOUND_PART = 4
@@ -103,9 +105,13 @@ class _Analyser:
     def __init__(self, lang: str) -> None:
         self._lexicon, self._stem = lexicon(lang), stemmer(lang)
         self._endings = LANGUAGES[lang].compound_endings
+        self._analyse_part = lru_cache(_REMEMBERED_PARTS)(self._analyse)
 
     def __call__(self, token: str) -> list[int]:
-        return [term for word in _TOKEN.findall(token) for term in self._analyse(word)]
+        if token.isalnum():
+            return self._analyse(token)
+        analyse = self._analyse_part if len(token) <= _LONGEST_WORD else self._analyse
+        return [term for word in _TOKEN.findall(token) for term in analyse(word)]
 
     def _analyse(self, word: str) -> list[int]:
         if not word.isascii():
@@ -114,10 +120,9 @@ class _Analyser:
             return []
         word = fold(word)
         if word.isalpha():
-            parts = self._compound_parts(word) if self._endings else []
-            return [self._word_term(part) for part in (word, *parts)]
+            return [self._word_term(word), *map(self._word_term, self._compound_parts(word))]
         if numeral := _NUMERAL.fullmatch(word):
-            numbers = [part.lstrip("0") for part in re.split(r"\W", numeral[1])]
+            numbers = [part.lstrip("0") for part in _NOT_DIGIT.split(numeral[1])]
             return [special_term(CITATION if len(numbers) == 2 else NUMBER, "/".join(numbers))]
         return [special_term(NAME, word)]
 
@@ -127,7 +132,7 @@ class _Analyser:
 
     def _compound_parts(self, word: str) -> list[str]:
         """The parts of a word that the lexicon lacks, cut where most of it is lemmas."""
-        if len(word) < 2 * _SHORTEST_COMPOUND_PART or len(self._lexicon.synsets(word)):
+        if not self._endings or len(word) < 2 * _SHORTEST_COMPOUND_PART or len(self._lexicon.synsets(word)):
             return []
         cuts = range(_SHORTEST_COMPOUND_PART, len(word) - _SHORTEST_COMPOUND_PART + 1)
         splits = [(cut, self._lemma(word[:cut]), self._lemma(word[cut:])) for cut in cuts]

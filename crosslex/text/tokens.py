@@ -1,14 +1,16 @@
 """Splits text at white space and punctuation, and remembers the terms of each distinct token."""
 
 import string
+import sys
 import threading
+from array import array
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from crosslex.arrays import Array
-from crosslex.ragged import bounds_of
+from crosslex.ragged import bounds_of, spans
 
 _REMEMBERED_TOKENS, _LONGEST_REMEMBERED = 500_000, 64
 _SEPARATORS = string.punctuation.replace("/", "").replace("-", "") + "".join(map(chr, range(32)))
@@ -45,7 +47,7 @@ class Tokens(dict[bytes, bytes]):
             self.clear()
             with self._lock:
                 self._keys[:] = 0
-        terms = b"".join([term.to_bytes(8, "little") for term in self._analyse(token.decode())])
+        terms = array("q", self._analyse(token.decode())).tobytes()
         if len(token) <= _LONGEST_REMEMBERED:
             self[token] = terms
         return terms
@@ -58,7 +60,7 @@ class Tokens(dict[bytes, bytes]):
         encoded = [text.encode(errors="replace") for text in texts]
         if sum(map(len, encoded)) < _SHORT_TEXT:
             tokens = (text.translate(_PLAIN).split() for text in encoded)
-            return [np.frombuffer(b"".join(map(self.__getitem__, own)), "<i8") for own in tokens]
+            return [np.frombuffer(b"".join(map(self.__getitem__, own)), np.int64) for own in tokens]
 
         plain = b" ".join([b"", *encoded, bytes(_KEY_BYTES)]).translate(_PLAIN)
         text_starts = bounds_of([len(text) + 1 for text in encoded])
@@ -85,13 +87,13 @@ class Tokens(dict[bytes, bytes]):
             terms, held = self._terms.take(slots), self._keys.take(slots, axis=0)
         missed = (held != keys).view(np.uint16).nonzero()[0]  # two booleans read as one number
 
-        extents = zip(starts[missed].tolist(), lengths[missed].tolist(), strict=True)
-        found = [self[plain[start : start + length]] for start, length in extents]
+        tokens = np.frombuffer(plain, np.uint8).take(spans(starts[missed], lengths[missed] + 1))
+        found = list(map(self.__getitem__, tokens.tobytes().split()))
         terms[missed] = -1
         counts = (terms != 0).astype(np.int64)
-        counts[missed] = [len(own) // 8 for own in found]
+        counts[missed] = np.fromiter(map(len, found), np.int64) // 8
         terms = terms.repeat(counts)
-        terms[terms < 0] = np.frombuffer(b"".join(found), "<i8")
+        terms[terms < 0] = np.frombuffer(b"".join(found), np.int64)
 
         is_new = (counts[missed] < 2) & (lengths[missed] < _KEY_BYTES) & (held[missed, 0] == 0)
         if len(new := is_new.nonzero()[0]):
@@ -102,4 +104,4 @@ class Tokens(dict[bytes, bytes]):
         slots, first = np.unique(slots, return_index=True)
         with self._lock:
             self._keys[slots] = keys[first]
-            self._terms[slots] = [int.from_bytes(terms[place], "little") for place in first.tolist()]
+            self._terms[slots] = [int.from_bytes(terms[place], sys.byteorder) for place in first.tolist()]

@@ -73,7 +73,7 @@ def anchored(training: Training) -> Alignment:
         is_near = closeness >= closeness.max(axis=1, keepdims=True) - 0.15
         is_near |= closeness >= np.maximum(closeness.max(axis=0) - 0.1, 0.5)
         labels = [np.flatnonzero(row).tolist() for row in is_near]
-        plans.append(Plan(sample, len(labels), 200, len(anchors), settings.sweeps or 30, labels))
+        plans.append(Plan(sample, len(labels), 200, len(anchors), settings.sweeps or 15, labels))
     return Alignment(training.train(plans), anchors=anchors)
 
 

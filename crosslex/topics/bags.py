@@ -1,7 +1,6 @@
 """From running terms to weighted bags, and from bags to concepts, vectors and stored features."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -105,37 +104,22 @@ class Bags:
     """A row of weights on an expansion's terms for each text, scaled to unit length in concept space."""
 
     def __init__(self, expansion: Expansion, weights: Rows) -> None:
-        self.expansion, self._unscaled = expansion, weights
-        self._lengths = self._concept_lengths()
-        self.terms = weights.divided(self._lengths)
+        self.expansion = expansion
+        self.terms = weights.divided(self._concept_lengths(weights))
 
-    @cached_property
+    def _concept_lengths(self, weights: Rows) -> Array:
+        self._spread = self.expansion.spread(weights)
+        self._lengths = _lengths(self._spread.values, self._spread.bounds)
+        return self._lengths
+
     def concepts(self) -> Rows:
         """The weights on the expansion's concepts. A lone bag has them all, in order."""
         return self._spread.divided(self._lengths)
 
-    @cached_property
-    def _spread(self) -> Rows:
-        return self.expansion.spread(self._unscaled)
-
-    def _concept_lengths(self) -> Array:
-        return _lengths(self._spread.values, self._spread.bounds)
-
     def project(self) -> tuple[Array, Array]:
         """Each bag's unit vector, and its profile."""
-        columns, projection = self.expansion.projection()
-        # Many texts share their terms, so each term is projected once; a lone text is quicker the other way.
-        if len(self.terms) == 1:
-            projected = (self.concepts.values.take(columns) @ projection)[None]
-        else:
-            of_terms = self.expansion.matrix[:, columns] @ projection[:, self._projected_columns]
-            projected = self.terms.matrix(len(of_terms)) @ of_terms
-        dimensions = self.expansion.space.dimensions
-        return unit_rows(projected[:, :dimensions]), projected[:, self._projected_columns][:, dimensions:]
-
-    @property
-    def _projected_columns(self) -> slice:
-        return slice(None)
+        projected, dimensions = self.expansion.project(self.terms), self.expansion.space.dimensions
+        return unit_rows(projected[:, :dimensions]), projected[:, dimensions:].copy()
 
     def features(self) -> Rows:
         """The bags as the index stores them."""
@@ -145,15 +129,10 @@ class Bags:
 
 
 class PassageBags(Bags):
-    """Passages are many, so their lengths are estimated, not expanded, and they get no profile."""
+    """Passages are many, so their lengths are estimated, not expanded."""
 
-    def _concept_lengths(self) -> Array:
-        bags = self._unscaled
-        return OVERLAP * _lengths(bags.values * self.expansion.lengths().take(bags.ids), bags.bounds)
-
-    @property
-    def _projected_columns(self) -> slice:
-        return slice(self.expansion.space.dimensions)
+    def _concept_lengths(self, weights: Rows) -> Array:
+        return OVERLAP * _lengths(weights.values * self.expansion.lengths().take(weights.ids), weights.bounds)
 
 
 def _lengths(values: Array, bounds: Array) -> Array:

@@ -6,20 +6,25 @@ import numpy as np
 
 from crosslex.arrays import Array
 from crosslex.ragged import Rows
+from crosslex.threads import map_in_threads
 from crosslex.topics.space import TINY, unit_rows
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+_CROWDED = 1 / 14  # of the rows
 _ROWS_AT_ONCE = 1024  # so that their scores stay in the processor's cache
 
 
 def gram_matrix(rows: "csr_array") -> Array:
     """The dot product of every two rows. Crowded columns go through BLAS, the rest stay sparse."""
-    columns = rows.tocsc()
-    crowded = np.diff(columns.indptr) > rows.shape[0] // 25
-    dense, sparse = columns[:, crowded].toarray(), columns[:, ~crowded]
-    return dense @ dense.T + (sparse.tocsr() @ sparse.T).toarray()
+    is_crowded = np.bincount(rows.indices, minlength=rows.shape[1]) > _CROWDED * rows.shape[0]
+
+    def product(crowded: bool) -> Array:
+        part = rows[:, np.flatnonzero(is_crowded == crowded)]
+        return (dense := part.toarray()) @ dense.T if crowded else (part @ part.T).toarray()
+
+    return np.add(*map_in_threads(product, (True, False)))
 
 
 def leading_components(gram: Array, count: int, random: np.random.Generator) -> Array:

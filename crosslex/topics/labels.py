@@ -63,7 +63,7 @@ def learn_labels(
     along the labels' leading axes, and the vector alone predicts what is left, mostly the rare labels.
     """
     rows = np.flatnonzero([bool(own) for own in labels])
-    targets = _indicators([labels[row] for row in rows])
+    targets = _indicators([labels[row] for row in rows.tolist()])
     if targets.shape[1] < 2:
         return Labels(), np.zeros((len(labels), 0), np.float32)
     rates, vectors = targets.mean(axis=0), vectors[rows]

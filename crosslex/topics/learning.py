@@ -7,9 +7,10 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from crosslex.arrays import Array
-from crosslex.ragged import Rows, Table, bounds_of, distinct, find, largest
+from crosslex.ragged import Rows, Table, bounds_of, distinct, find, largest, numbered, values_at
 from crosslex.text.phrases import phrase_table, with_phrases
 from crosslex.thesaurus import Thesaurus
+from crosslex.threads import in_threads
 from crosslex.topics.bags import Batch
 from crosslex.topics.geometry import best_columns, gram_matrix, leading_components, ridge
 from crosslex.topics.labels import Labels, learn_labels
@@ -41,7 +42,8 @@ class Learned:
 def learn_space(
     samples: Sequence[Sample], thesaurus: Thesaurus | None, random: np.random.Generator
 ) -> Learned:
-    space = _counted_space({sample.lang: _vocabulary(sample, thesaurus) for sample in samples})
+    counted = in_threads(lambda sample: _vocabulary(sample, thesaurus), samples)
+    space = _counted_space({sample.lang: vocabulary for sample, vocabulary in counted})
     sizes = _fair_shares([len(sample) for sample in samples], MOST_DOCUMENTS)
     heads = {sample.lang: sample.terms[:size] for sample, size in zip(samples, sizes, strict=True)}
     bounds = bounds_of(sizes).tolist()
@@ -60,11 +62,10 @@ def learn_space(
 
     labels = [labels for sample, size in zip(samples, sizes, strict=True) for labels in sample.labels[:size]]
     coefficients, dimensions, label_map = _fit(cosines, rows, labels, random)
-    kept = np.sort(largest(matrix.power(2).sum(axis=0), MOST_CONCEPTS))
+    kept = np.sort(largest(np.bincount(matrix.indices, matrix.data**2), MOST_CONCEPTS))
     matrix = matrix[:, kept]
     projection = matrix.T @ coefficients
-    counted = find(space.concepts, concepts[kept])
-    rarities = np.where(counted >= 0, space.rarities[counted], space.rarities.max(initial=1))
+    rarities = values_at(space.rarities, find(space.concepts, concepts[kept]), space.rarities.max(initial=1))
     space = Space(space.vocabularies, concepts[kept], rarities, projection, dimensions)
     return Learned(space, rows, unit_rows(matrix @ projection[:, :dimensions]), cosines, label_map)
 
@@ -77,7 +78,8 @@ def _vocabulary(sample: Sample, thesaurus: Thesaurus | None) -> Vocabulary:
         for terms in sample.terms
     ]
     occurrences, counts = map(np.concatenate, zip(*counted, strict=True))
-    terms, columns, frequencies = np.unique(occurrences, return_inverse=True, return_counts=True)
+    terms, columns = numbered(occurrences)
+    frequencies = np.bincount(columns)
     burstiness = np.sqrt((np.bincount(columns, np.log1p(counts)) + 1.8) / (frequencies + 2) / np.log(2))
     kept = np.sort(largest(frequencies, MOST_TERMS))
     return Vocabulary(
@@ -98,10 +100,10 @@ def _counted_space(vocabularies: dict[str, Vocabulary]) -> Space:
         indexed[lang] = replace(vocabulary, by_concept=by_concept)
         ids.append(concepts.ids)
         frequencies.append(vocabulary.frequencies[concepts.rows])
-    distinct, columns = np.unique(np.concatenate(ids), return_inverse=True)
+    all_concepts, columns = numbered(np.concatenate(ids))
     documents = sum(vocabulary.documents for vocabulary in vocabularies.values())
     rarities = idf(np.bincount(columns, np.concatenate(frequencies)), documents)
-    return Space(indexed, distinct, rarities, np.zeros((0, 0), np.float32), 0)
+    return Space(indexed, all_concepts, rarities, np.zeros((0, 0), np.float32), 0)
 
 
 def _fair_shares(sizes: list[int], total: int) -> list[int]:
@@ -117,11 +119,11 @@ def _bags(
     space: Space, texts: dict[str, list[Array]], rows: dict[str, slice]
 ) -> tuple[dict[str, Side], Array, csr_array]:
     """Each language's term weights; then all concepts, and every document's weights on them."""
-    bags = {lang: Batch(space, lang, terms).bags() for lang, terms in texts.items()}
+    bags = dict(in_threads(lambda lang: Batch(space, lang, texts[lang]).bags(), texts))
     concepts = distinct(np.concatenate([own.expansion.concepts for own in bags.values()]))
     sides, blocks = {}, []
     for lang, own in bags.items():
-        terms, spread = own.expansion.terms, own.concepts
+        terms, spread = own.expansion.terms, own.concepts()
         sides[lang] = Side(rows[lang], own.terms.matrix(len(terms)), terms)
         columns = concepts.searchsorted(own.expansion.concepts).astype(np.int32)[spread.ids]
         blocks.append(Rows(spread.bounds, columns, spread.values).matrix(len(concepts)))

@@ -68,12 +68,12 @@ class Model:
         owners = row_numbers(first_pieces)
         if len(rows := np.flatnonzero(np.diff(first_pieces)[owners] > 1)):
             bags = batch.passage_bags(rows)
-            vectors, profiles = bags.project()
+            vectors, _ = bags.project()
             entries[Part(lang, True)] = Entries(
                 acts[owners[rows]],
                 np.array([span for own in spans for span in own], np.int32)[rows],
                 directions_of(vectors),
-                profiles,
+                np.zeros((len(rows), 0), np.float32),
                 bags.features(),
                 # The paper's models hash whole documents only, and in `lda` the lower levels are large.
                 self._nearest_anchors(vectors)

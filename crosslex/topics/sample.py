@@ -1,9 +1,8 @@
 """The documents that a model learns from."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from crosslex.arrays import Array
 from crosslex.documents import Document
@@ -22,24 +21,16 @@ class Sample:
     lang: str
     texts: list[str]
     labels: list[tuple[str, ...]]
+    terms: list[Array]
 
     @classmethod
-    def of(cls, lang: str, documents: Iterable[Document], at_least: int) -> "Sample":
-        texts, labels, characters = [], [], 0
-        for document in documents:
-            texts.append(f"{document.title}\n{document.text[:CHARACTERS_A_DOCUMENT]}")
-            labels.append(document.labels)
-            characters += len(texts[-1])
-            if characters > MOST_CHARACTERS and len(texts) >= max(at_least, FEWEST_DOCUMENTS):
-                break
-        return cls(lang, texts, labels)
+    def of(cls, documents: Sequence[Document]) -> "Sample":
+        lang, texts = documents[0].lang, [f"{document.title}\n{document.text}" for document in documents]
+        terms = list(map(with_own_number, terms_of_each(texts, lang)))
+        return cls(lang, texts, [document.labels for document in documents], terms)
 
     def __len__(self) -> int:
         return len(self.texts)
-
-    @cached_property
-    def terms(self) -> list[Array]:
-        return list(map(with_own_number, terms_of_each(self.texts, self.lang)))
 
     def spellings(self, terms: set[int], characters: int) -> dict[int, str]:
         """A common spelling of each of these terms, which occur in the first `characters` of some text."""
@@ -51,6 +42,17 @@ class Sample:
             spellings |= spellings_in(" ".join(text[:characters] for text in texts), self.lang, missing)
             missing -= spellings.keys()
         return spellings
+
+
+def enough_of(documents: Iterable[Document], at_least: int) -> list[Document]:
+    """The beginnings of as many documents as a sample needs."""
+    chosen, characters = [], 0
+    for document in documents:
+        chosen.append(replace(document, text=document.text[:CHARACTERS_A_DOCUMENT]))
+        characters += len(document.title) + 1 + len(chosen[-1].text)
+        if characters > MOST_CHARACTERS and len(chosen) >= max(at_least, FEWEST_DOCUMENTS):
+            break
+    return chosen
 
 
 def spellings_in(text: str, lang: str, terms: set[int]) -> dict[int, str]:

@@ -4,7 +4,7 @@ A text is a weighted bag of its own terms. Terms expand to concepts, and concept
 vector. Both steps are linear, so the index stores the small bag and a query is translated to meet it.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -105,10 +105,16 @@ class Expansion:
         weights = np.bincount(self.columns, shares, len(self.concepts)).astype(np.float32)
         return Rows(np.array([0, len(weights)]), np.arange(len(weights)), weights)
 
-    def projection(self) -> tuple[Array, Array]:
-        """The concepts that the space projects, by their columns, and its row for each."""
-        columns = (self._modelled >= 0).nonzero()[0]
-        return columns, self.space.projection.take(self._modelled.take(columns), axis=0)
+    def project(self, bags: Rows) -> Array:
+        """Many texts share their terms, so each term is projected once; a lone text is quicker the other way."""
+        projection = self.space.projection
+        if len(bags) == 1:
+            columns = (self._modelled >= 0).nonzero()[0]
+            rows = projection.take(self._modelled.take(columns), axis=0)
+            return (self.spread(bags).values.take(columns) @ rows)[None]
+        modelled = replace(self.by_term, ids=self._modelled.take(self.by_term.ids))
+        of_terms = modelled.select((modelled.ids >= 0).nonzero()[0]).matrix(len(projection)) @ projection
+        return bags.matrix(len(self.terms)) @ of_terms
 
     def features(self) -> Rows:
         """Each term as the index stores it.

@@ -1,10 +1,7 @@
 """Trains a model: the concept space, then the topics that the settings ask for, then the calibration."""
 
 import math
-import os
 from collections.abc import Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from threading import Event
 
 import numpy as np
 
@@ -13,6 +10,7 @@ from crosslex.errors import InputError
 from crosslex.settings import Settings
 from crosslex.text.lexicon import lexicon
 from crosslex.thesaurus import Thesaurus
+from crosslex.threads import single_threaded_blas
 from crosslex.topics.alignment import MODELS, Training
 from crosslex.topics.gibbs import Plan, Topics, train_topics
 from crosslex.topics.learning import Learned, learn_space
@@ -25,6 +23,7 @@ CALIBRATION_HITS = 10
 LARGEST_EXPONENT = 1.4
 
 
+@single_threaded_blas()
 def train(
     samples: Sequence[Sample],
     counts: dict[str, int],
@@ -32,23 +31,13 @@ def train(
     thesaurus: Thesaurus | None,
     progress: Progress,
 ) -> Model:
-    abandoned = Event()  # Ctrl-C reaches only the main thread, which then waits for the others
-
-    def train_language(plan: Plan) -> tuple[str, Topics]:
-        def swept(done: int) -> None:
-            if abandoned.is_set():
-                raise CancelledError
-            progress(f"Training topics ({plan.sample.lang})", done, plan.sweeps)
-
-        return plan.sample.lang, train_topics(plan, settings, swept)
+    def train_language(plan: Plan) -> Topics:
+        stage = f"Training topics ({plan.sample.lang})"
+        return train_topics(plan, settings, lambda done: progress(stage, done, plan.sweeps))
 
     def train_languages(plans: list[Plan]) -> dict[str, Topics]:
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            try:
-                return dict(pool.map(train_language, plans))
-            except BaseException:
-                abandoned.set()
-                raise
+        """In turn: tomotopy holds the interpreter's lock, so threads would gain nothing."""
+        return {plan.sample.lang: train_language(plan) for plan in plans}
 
     if not any(len(terms) for sample in samples for terms in sample.terms):
         raise InputError("The documents hold nothing but stop words and signs, so there is nothing to index.")

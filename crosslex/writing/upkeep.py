@@ -1,11 +1,10 @@
 """Trains the model when it is due, and gives pending documents their entries."""
 
 import json
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from crosslex.documents import Document, Progress
 from crosslex.settings import Settings
@@ -13,16 +12,13 @@ from crosslex.stores.attachments import SETTINGS, THESAURUS, WRITTEN, stored_set
 from crosslex.stores.base import Change, Heading, View
 from crosslex.text.lexicon import lexicon
 from crosslex.thesaurus import Thesaurus
+from crosslex.threads import in_threads, map_in_threads
 from crosslex.topics.model import Model
-from crosslex.topics.sample import MOST_DOCUMENTS, Sample
+from crosslex.topics.sample import MOST_DOCUMENTS, Sample, enough_of
 from crosslex.writing.intake import in_batches, plain
 
 WELL_KNOWN_LANGUAGE = 1000  # documents
 LEAST_GROWTH = 20
-THREADS = 2  # splitting text holds the interpreter's lock for half of the work, so more would only wait
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def configure(change: Change, settings: Mapping[str, Any], thesaurus: Thesaurus | None) -> bool:
@@ -65,9 +61,8 @@ def retrain(change: Change, progress: Progress) -> None:
     change.reserve_training()
     settings, counts = stored_settings(change), dict(change.counts())
     wanted = settings.sample or 0
-    samples = [
-        Sample.of(lang, change.sample(lang, max(MOST_DOCUMENTS, wanted)), wanted) for lang in sorted(counts)
-    ]
+    chosen = (enough_of(change.sample(lang, max(MOST_DOCUMENTS, wanted)), wanted) for lang in sorted(counts))
+    samples = map_in_threads(Sample.of, chosen)
     change.replace_model(
         train(samples, counts, settings, stored_thesaurus(change), progress) if counts else None
     )
@@ -79,7 +74,7 @@ def encode_pending(change: Change, progress: Progress) -> None:
         return
     (total, documents), done = change.pending(), 0
     groups = (group for batch in in_batches(documents) for group in _by_language(batch))
-    for group, entries in _in_threads(model.encode, groups):
+    for group, entries in in_threads(model.encode, groups):
         change.put_entries(group, entries)
         progress("Indexing", done := done + len(group), total)
 
@@ -89,17 +84,6 @@ def _by_language(documents: list[Document]) -> list[list[Document]]:
     for document in documents:
         groups[document.lang].append(document)
     return list(groups.values())
-
-
-def _in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[tuple[Item, Result]]:
-    """Each item with its result, in order. Unlike `Executor.map`, this reads only a few items ahead."""
-    with ThreadPoolExecutor(THREADS) as pool:
-        running: deque[tuple[Item, Future[Result]]] = deque()
-        for item in items:
-            running.append((item, pool.submit(work, item)))
-            if len(running) > THREADS:
-                yield running[0][0], running.popleft()[1].result()
-        yield from ((item, future.result()) for item, future in running)
 
 
 def copy_into(change: Change, view: View, progress: Progress) -> None:

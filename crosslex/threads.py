@@ -1,0 +1,58 @@
+"""Work on two cores. NumPy, SciPy and SQLite let go of the interpreter's lock while they run."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from threading import Lock
+from typing import Any, TypeVar
+
+THREADS = 2  # indexing holds the lock for a third of its work, so more would mostly wait
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_limit, _limit_lock, _limit_users = ExitStack(), Lock(), 0
+
+
+def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[tuple[Item, Result]]:
+    """Each item with its result, in order. Unlike `Executor.map`, this reads only a few items ahead."""
+    with single_threaded_blas(), ThreadPoolExecutor(THREADS) as pool:
+        running: deque[tuple[Item, Future[Result]]] = deque()
+        for item in items:
+            running.append((item, pool.submit(work, item)))
+            if len(running) > THREADS:
+                yield running[0][0], running.popleft()[1].result()
+        yield from ((item, future.result()) for item, future in running)
+
+
+def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    return [result for _, result in in_threads(work, items)]
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """BLAS's own threads spin while they wait for one another: on a busy machine that tripled a build's time.
+
+    The limit is the whole process's, so it ends with the last block that asked for it.
+    """
+    global _limit_users
+    with _limit_lock:
+        if not _limit_users:
+            _limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
+        _limit_users += 1
+    try:
+        yield
+    finally:
+        with _limit_lock:
+            _limit_users -= 1
+            if not _limit_users:
+                _limit.close()
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
