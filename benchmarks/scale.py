@@ -12,12 +12,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import replace
+from collections import defaultdict
 from itertools import islice
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from benchmarks.data import DATA
 from benchmarks.jrc_scale import measure
@@ -26,7 +27,9 @@ from crosslex import Index, read
 from crosslex.entries import Part
 from crosslex.options import Candidates, Filters, label_facet
 from crosslex.searching.query import Query
+from crosslex.searching.ranking import FEWEST_CANDIDATES
 from crosslex.stores.base import Probe
+from crosslex.topics.space import unit_rows
 
 CHARACTERS, QUERIES, RARE = 500, 200, 1000
 
@@ -44,98 +47,99 @@ def write_passages(folder, count):
             print(json.dumps(row), file=indexed if number % (count // QUERIES + 1) else aside)
 
 
-def run(find, queries):
-    """The ten best scores that `find` gives each query, and its mean processor time once warm."""
-    for query in queries[:50]:
-        find(query)
+def run(work, queries):
+    """Each query's result, and the mean processor time once the files are in memory."""
+    for query in queries:
+        work(query)
     start = time.process_time()
-    scores = [np.sort(find(query))[::-1][:10] for query in queries]
-    return scores, (time.process_time() - start) / len(queries)
+    results = [work(query) for query in queries]
+    return results, (time.process_time() - start) / len(queries)
 
 
 def recall(found, exact):
     """By score, since laws repeat passages and any copy is as good as another."""
-    return np.mean(
-        [(ours >= best[-1] - 1e-5).sum() / len(best) for ours, best in zip(found, exact, strict=True)]
-    )
+    tops = ((np.sort(ours)[-10:], np.sort(best)[-10:]) for ours, best in zip(found, exact, strict=True))
+    return np.mean([(ours >= best[0] - 1e-5).sum() / len(best) for ours, best in tops])
 
 
-def finder(view, method, languages, filters=None):
-    """The store's candidates by vector and hierarchy; those by shared words are left out."""
+def selector(view, method, languages, filters=None):
+    """The rows that the store selects for a search, by vector and hierarchy; those by shared words are left out."""
     none = np.zeros(0, np.int32)
 
-    def find(query):
-        first = Probe(
-            part=None, limit=10, method=method, rerank=True, vector=query.vector, hierarchy=query.hierarchy,
-            levels=3, features=none, weights=none,
-        )  # fmt: skip
-        probes = [replace(first, part=Part(lang, False)) for lang in languages]
-        answers = view.candidates(probes, filters or Filters())
-        return np.concatenate([block.vectors @ query.vector for blocks in answers for block in blocks])
+    def select(query):
+        probes = [
+            Probe(
+                part=Part(lang, False), limit=FEWEST_CANDIDATES, method=method, rerank=True, vector=query.vector,
+                hierarchy=query.hierarchy, levels=3, features=none, weights=none,
+            )
+            for lang in languages
+        ]  # fmt: skip
+        return view.select(probes, filters or Filters())
 
-    return find
+    return select
 
 
-def compare_candidates(index, texts, plot):
+def selected(view, queries, method=Candidates.auto, languages=None, filters=None):
+    """The scores of each query's candidates, and the time that selecting them takes."""
+    answers, seconds = run(selector(view, method, languages or view.counts(), filters), queries)
+    scores = [
+        np.concatenate(
+            [segment.entries.take(rows).vectors @ query.vector for part in parts for segment, rows in part]
+        )
+        for query, parts in zip(queries, answers, strict=True)
+    ]
+    return scores, seconds
+
+
+def compare_candidates(view, queries, plot):
     import faiss
-    from threadpoolctl import threadpool_limits
 
-    with index.store.view() as view:
-        queries, languages = (
-            [Query(view.model(), text.text, text.lang) for text in texts],
-            list(view.counts()),
+    blocks = [own.entries.directions for lang in view.counts() for _, own in view.segments(Part(lang, False))]
+    vectors = unit_rows(np.concatenate(blocks).astype(np.float32))
+    graph = faiss.IndexHNSWFlat(vectors.shape[1], 16, faiss.METRIC_INNER_PRODUCT)
+    start = time.process_time()
+    graph.add(vectors)
+    print(f"faiss HNSW took {time.process_time() - start:.0f} s of CPU to build", flush=True)
+    threadpool_limits(1)
+    exact, scan = run(lambda query: np.partition(vectors @ query.vector, -10)[-10:].copy(), queries)
+    print(f"Exact scan: {scan * 1000:.1f} ms")
+    curves = defaultdict(list)
+
+    def row(method, setting, found, seconds, reference=None):
+        point = recall(found, reference or exact), scan / seconds
+        print(f"| {method} {setting} | {point[0]:.3f} | {point[1]:.1f}x |", flush=True)
+        if not reference:
+            curves[method].append(point)
+
+    row("cells", "(default)", *selected(view, queries))
+    for effort in 2, 5, 20, 40:
+        with patch("crosslex.stores.cells.EFFORT", effort):
+            row("cells", f"effort {effort}", *selected(view, queries))
+    choices = {f"--in {lang}": {"languages": [lang]} for lang in view.counts()}
+    for name, choice in (choices | {"--label rare": {"filters": Filters(((label_facet("rare"),),))}}).items():
+        row(
+            "cells",
+            name,
+            *selected(view, queries, **choice),
+            selected(view, queries, Candidates.exact, **choice)[0],
         )
-        vectors = np.concatenate(
-            [own.entries.vectors for lang in languages for _, own in view.segments(Part(lang, False))]
-        )
-        graph = faiss.IndexHNSWFlat(vectors.shape[1], 16, faiss.METRIC_INNER_PRODUCT)
-        start = time.process_time()
-        graph.add(vectors)
-        print(f"faiss HNSW took {time.process_time() - start:.0f} s of CPU to build", flush=True)
-        threadpool_limits(1)
-        exact, scan = run(lambda query: np.partition(vectors @ query.vector, -10)[-10:], queries)
-        print(f"Exact scan: {scan * 1000:.1f} ms")
-        points = {}
+    for graph.hnsw.efSearch in 16, 64, 128, 256:
+        found = run(lambda query: graph.search(query.vector[None], 10)[0][0], queries)
+        row("faiss HNSW", f"ef {graph.hnsw.efSearch}", *found)
+    row("postings", "", *selected(view, queries, Candidates.postings))
+    row("k-d tree", "", *selected(view, queries, Candidates.kdtree))
+    if plot:
+        draw(curves, plot)
 
-        def row(method, setting, find, reference=exact, count=None):
-            found, seconds = run(find, queries[:count])
-            point = recall(found, reference[:count]), scan / seconds
-            print(f"| {method} {setting} | {point[0]:.3f} | {point[1]:.1f}x |", flush=True)
-            if reference is exact:
-                points.setdefault(method, []).append(point)
 
-        row("cells", "(default)", finder(view, Candidates.auto, languages))
-        for effort in 2, 4, 8, 32:
-            with patch("crosslex.stores.segment.EFFORT", effort):
-                row("cells", f"effort {effort}", finder(view, Candidates.auto, languages))
-        for name, *choice in (
-            ("--in fr", ["fr"], None),
-            ("--label rare", languages, Filters(((label_facet("rare"),),))),
-        ):
-            row(
-                "cells",
-                name,
-                finder(view, Candidates.auto, *choice),
-                run(finder(view, Candidates.exact, *choice), queries)[0],
-            )
-        for graph.hnsw.efSearch in 16, 64, 256:
-            row(
-                "faiss HNSW",
-                f"ef {graph.hnsw.efSearch}",
-                lambda query: graph.search(query.vector[None], 10)[0][0],
-            )
-        row("postings", "", finder(view, Candidates.postings, languages), count=60)
-        row("k-d tree", "", finder(view, Candidates.kdtree, languages), count=60)
-
+def compare_searches(index, texts):
     def searching(**options):
         return lambda text: [hit.score for hit in index.search(text, **options)]
 
     (found, seconds), (best, slow) = run(searching(), texts), run(searching(candidates="exact"), texts)
     print(
-        f"Index.search: {seconds * 1000:.1f} ms, recall {recall(found, best):.3f}; with exact, {slow * 1000:.1f} ms"
+        f"Index.search: {seconds * 1000:.1f} ms, recall {recall(found, best):.3f}; exact, {slow * 1000:.1f} ms"
     )
-    if plot:
-        draw(points, plot)
 
 
 def draw(points, path):
@@ -172,7 +176,12 @@ def main():
         print(f"A batch of {QUERIES} searches: peak memory {peak / 1e9:.2f} GB, mapped files included")
         print(f"crosslex search: {start_ratio(folder / 'index')}", flush=True)
         index = Index.open(folder / "index")
-        compare_candidates(index, list(read(folder / "queries.jsonl")), options.plot)
+        texts = list(read(folder / "queries.jsonl"))
+        with index.store.view() as view:
+            compare_candidates(
+                view, [Query(view.model(), text.text, text.lang) for text in texts], options.plot
+            )
+        compare_searches(index, texts)
         print(write_times(index))
 
 

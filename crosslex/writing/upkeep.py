@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from crosslex.documents import Document, Progress
+from crosslex.errors import InputError
 from crosslex.settings import Settings
 from crosslex.stores.attachments import SETTINGS, THESAURUS, WRITTEN, stored_settings, stored_thesaurus
 from crosslex.stores.base import Change, Heading, View
@@ -25,6 +26,8 @@ def configure(change: Change, settings: Mapping[str, Any], thesaurus: Thesaurus 
     """Keep these changes to the settings, and the thesaurus. Returns whether the model must follow."""
     given = {name: value for name, value in settings.items() if value is not None}
     stored = stored_settings(change)
+    if unknown := sorted(given.keys() - vars(stored)):
+        raise InputError(f"There is no setting '{unknown[0]}'; choose from {', '.join(vars(stored))}.")
     # Sizes that were chosen for one model do not suit another.
     base = stored if given.get("model", stored.model) == stored.model else Settings()
     changed = False

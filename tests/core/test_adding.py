@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from crosslex import Document, Index
+from crosslex.errors import InputError
 
 COD = "Fishing quotas for cod in northern waters"
 
@@ -67,3 +68,18 @@ def test_numpy_numbers_serve_wherever_python_numbers_do(tmp_path):
     for only in {"label": year}, {"where": {"year": year}}, {"where": {"year": np.array([year, 1])}}:
         assert [hit.id for hit in index.search("cod", **only)] == ["2021"]
     assert index.remove(year) == 1
+
+
+def test_a_misspelt_option_is_named_and_nothing_is_created(tmp_path):
+    with pytest.raises(InputError, match=r"no setting 'topic'.* topics"):
+        Index.build([Document(lang="en", text=COD)], tmp_path / "index", topic=5)
+    assert not (tmp_path / "index").exists()
+
+
+def test_a_passage_is_read_whole_wherever_it_lies_in_a_long_text(tmp_path):
+    lines = [f"Clause {n}: le navire déclare ses captures de code{n}x à l'autorité 🐟." for n in range(900)]
+    index = Index.build([Document(id="long", lang="fr", text=(text := "\n".join(lines)))], tmp_path / "index")
+    assert index.show("long")[0].text == text
+    for number in range(0, len(lines), 5):
+        passage = index.search(f"code{number}x", lang="fr")[0].passage
+        assert lines[number] in passage and passage in text

@@ -12,7 +12,7 @@ from crosslex.text.languages import LANGUAGES, detect_language, supported_langua
 from crosslex.text.lexicon import lexicon, synset_names
 from crosslex.text.passages import PASSAGE_CHARACTERS, passage_spans
 from crosslex.text.phrases import phrase_table, with_phrases
-from crosslex.text.terms import terms_of, words_of
+from crosslex.text.terms import terms_of, terms_of_each, words_of
 
 
 def terms(text, lang):
@@ -122,3 +122,16 @@ def test_spanish_is_not_taken_for_galician_nor_galician_for_spanish():
     )
     galician = "Os concellos poderán solicitar as axudas previstas nesta orde no prazo dun mes desde a súa publicación."
     assert (detect_language(spanish), detect_language(galician)) == ("es", "gl")
+
+
+@given(st.lists(st.text("abcé ß-/.'\n09ǅ\xad\0", max_size=40) | st.text(max_size=40), max_size=12))
+def test_a_text_has_the_same_terms_alone_as_in_a_long_batch(texts):
+    texts = [*texts, "the fishing quotas of 2016/679 in l'article 3 ", "x" * 15, "x" * 16, "x" * 17, "x" * 70]
+    alone = [terms(text, "en") for text in texts]
+    for _ in range(2):  # the second time, the tokens are remembered
+        assert [own.tolist() for own in terms_of_each(texts * 30, "en")] == alone * 30
+
+
+def test_no_term_is_lost_between_the_blocks_of_a_long_text():
+    line = "Vessels shall report catches of cod under 2016/679.\n"
+    assert terms(line * 20_000, "en") == terms(line, "en") * 20_000
