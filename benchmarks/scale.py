@@ -31,7 +31,7 @@ from crosslex.searching.ranking import FEWEST_CANDIDATES
 from crosslex.stores.base import Probe
 from crosslex.topics.space import unit_rows
 
-CHARACTERS, QUERIES, RARE = 500, 200, 1000
+CHARACTERS, QUERIES, RARE = 500, 500, 1000
 
 
 def passages():

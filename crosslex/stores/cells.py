@@ -13,7 +13,7 @@ from crosslex.topics.space import unit_rows
 
 CELL_SIZE = 160
 SAMPLED_A_CELL, ROUNDS = 24, 5
-EFFORT = 10  # a query scans about this many times the square root of the index's entries
+EFFORT = 9  # a query scans about this many times the square root of the index's entries
 
 
 class Reach(NamedTuple):
@@ -53,9 +53,14 @@ class Cells:
 
 
 def reaches(searched: Sequence[Cells], vector: Array, entries: int) -> list[Reach]:
-    """The segments share one effort, so that it goes where the query's neighbours are."""
+    """The segments share one effort, so that it goes where the query's neighbours are.
+
+    `entries` are those of every language. A query in only some has fewer centres and segments to visit, and its
+    neighbours may be foreign and so more scattered: it looks up to twice as far.
+    """
     closeness = [cells.centres @ vector for cells in searched]
     together = np.concatenate(closeness)
-    count = min(int(EFFORT * entries**0.5 / CELL_SIZE) + 1, len(together))
+    effort = EFFORT * (2 - len(together) * CELL_SIZE / entries)
+    count = min(int(effort * entries**0.5 / CELL_SIZE) + 1, len(together))
     together.partition(-count)
     return [Reach(own, together[-count]) for own in closeness]

@@ -164,7 +164,6 @@ class FolderView:
         }
         if not searched:
             return {}
-        # Those of every language: a query in one alone may then look further, in the same time.
         entries = sum(
             len(segment.entries)
             for lang in self.counts()

@@ -16,7 +16,7 @@ from crosslex.topics.hierarchy import Sketch, jaccard, level_sizes, mean_jaccard
 from crosslex.topics.space import TINY
 
 SCANNED_WHOLE = 8000  # entries; a larger segment has cells
-FEWEST_SCANNED = 16  # times `limit`, however far a segment's cells are
+FEWEST_SCANNED = 6  # times `limit`, however far a segment's cells are
 FILTERED_EFFORT = 16  # times the square root of a segment's entries, where a filter leaves under half
 POSTINGS_READ = 20_000
 JACCARD_SURPLUS = 10  # how many times `limit` the hierarchy passes on to the vectors
