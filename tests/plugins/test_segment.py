@@ -106,6 +106,15 @@ def test_a_list_that_runs_on_is_one_sentence_unless_items_are_asked_for():
     assert sentences("\n".join(lines), "en", items=True) == lines
 
 
+def test_a_dash_or_a_section_sign_stays_with_its_sentence():
+    expected = [
+        "Świadek odebrał mi pistolet.",
+        "- Czekaj, muszę to sprawdzić.",
+        "§ 5 stosuje się odpowiednio.",
+    ]
+    assert sentences(" ".join(expected), "pl") == expected
+
+
 def test_detached_accents_change_nothing():
     expected = [unicodedata.normalize("NFD", sentence) for sentence in SENTENCES["es"]]
     assert sentences(" ".join(expected), "es") == expected
@@ -157,6 +166,12 @@ def test_the_language_models_decide_uncertain_gaps():
 def test_the_language_models_alone_find_sentences():
     alone, text = replace(Segmenter.load(), doubt=np.inf, weight=1e9), " ".join(SENTENCES["pt"])
     assert [text[start:end] for start, end in alone.spans(text, "pt")] == SENTENCES["pt"]
+
+
+def test_a_gap_has_the_same_embedding_alone_as_among_many():
+    model, text, gaps = LanguageModel.load(), CONTRACT[2], range(0, 100, 10)
+    alone = np.concatenate([model.embed(text, [gap]) for gap in gaps])
+    assert alone == pytest.approx(model.embed(text, gaps), abs=1e-4)
 
 
 def test_score_counts_exact_ends():

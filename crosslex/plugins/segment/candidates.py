@@ -104,10 +104,17 @@ class _Page:
             elif left.last == "a":
                 if not left.plain and words[i + 1].label:
                     yield i
-            elif left.last != ",":
+            elif left.last != "," and not self._leads_in(i):
                 right = words[i + 1]
                 if left.label or left.last in ";:" or right.label or "A" in right.head or "I" in right.head:
                     yield i
+
+    def _leads_in(self, i: int) -> bool:
+        """A section sign belongs to the words after it, as does a dash or bullet that opens a sentence."""
+        shape, before = self.words[i].shape, self.words[i - 1]
+        if shape in ("-", "•"):
+            return self.gaps[i - 1] in ("line", "blank") or (before.stops and not before.label)
+        return shape in ("§", "§§")
 
     def candidate(self, i: int, offset: int) -> Candidate:
         opens_item = self.words[i + 1].label and self.gaps[i] in ("line", "blank")

@@ -19,7 +19,7 @@ RUN_UP, OVERRUN = 20, 6
 
 _LINE_BREAK = re.compile(r"\s*\n\s*")
 _SPACES = re.compile(r"[^\S\n]+")
-_PIECE, _AT_ONCE = 1000, 32
+_PIECE, _AT_ONCE, _FEW = 1000, 32, 3
 
 State = tuple[np.ndarray, np.ndarray]
 
@@ -132,7 +132,9 @@ class LanguageModel:
         (hidden, cell), n = state, self.size
         recurrent, direction = self._recurrent[directions], np.arange(2)[directions, None]
         for codes in steps:
-            gates = hidden @ recurrent
+            # BLAS repacks the weights for every product of two matrices, which a few rows do not repay.
+            few = len(codes[0]) <= _FEW
+            gates = (hidden[:, :, None] @ recurrent[:, None])[:, :, 0] if few else hidden @ recurrent
             gates += self._input[direction, codes]
             np.tanh(gates, out=gates)
             opened = gates * 0.5 + 0.5  # in PyTorch's order: input, forget, (new content), output

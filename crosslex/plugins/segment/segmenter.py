@@ -19,7 +19,7 @@ class Segmenter:
     surface: Surface
     language_model: LanguageModel
     reviewer: Reviewer
-    doubt: float = 2.0  # the reviewer is asked where the surface's log odds lie nearer to 0 than this
+    doubt: float = 0.5  # the reviewer is asked where the surface's log odds lie nearer to 0 than this
     weight: float = 0.5  # of the reviewer's log odds, added to the surface's
 
     @classmethod
