@@ -2,12 +2,15 @@
 
 import numpy as np
 
+from crosslex.arrays import Array
+from crosslex.errors import QueryError
+from crosslex.ragged import Table, numbered
 from crosslex.results import Concept, Explanation, Topic
 from crosslex.searching.describing import code_levels, described
 from crosslex.searching.query import Query
 from crosslex.text.lexicon import synset_names
 from crosslex.text.stems import FIRST_SPELLING, fold
-from crosslex.text.terms import CITATION, FAMILY_SHIFT, NUMBER, terms_of
+from crosslex.text.terms import CITATION, FAMILY_SHIFT, NUMBER
 from crosslex.thesaurus import Thesaurus
 from crosslex.topics.sample import spellings_in
 
@@ -23,13 +26,18 @@ class Explainer:
 
     def explain(self, text: str, passage: str, lang: str) -> Explanation:
         """A document is compared with the whole hit, and a shorter query with its best passage."""
-        if not len(terms_of(text, lang)):  # only the hierarchy can have made it a hit
+        if not (whole := self._analysed(text, lang)):  # only the hierarchy can have made it a hit
             return Explanation((), (), ())
-        whole = Query(self._query.model, text, lang)
         concepts = self._concepts(whole) if self._query.wholeness > 0.25 else ()
-        if not concepts and len(terms_of(passage, lang)):
-            concepts = self._concepts(Query(self._query.model, passage, lang))
+        if not concepts and (part := self._analysed(passage, lang)):
+            concepts = self._concepts(part)
         return Explanation(self._topics(whole), concepts or self._concepts(whole), self._citations(whole))
+
+    def _analysed(self, text: str, lang: str) -> Query | None:
+        try:
+            return Query(self._query.model, text, lang)
+        except QueryError:  # it has no terms
+            return None
 
     def _topics(self, hit: Query) -> tuple[Topic, ...]:
         """The hit's topics that have a code in common with the query's hierarchy."""
@@ -50,35 +58,43 @@ class Explainer:
         )
 
     def _concepts(self, hit: Query) -> tuple[Concept, ...]:
-        query = self._query
-        shared, *columns = np.intersect1d(
-            query.bag.expansion.concepts, hit.bag.expansion.concepts, return_indices=True
-        )
-        ours, theirs = (
-            side.bag.expansion.matrix[:, own].multiply(side.weights[:, None]).tocsr()
-            for side, own in zip((query, hit), columns, strict=True)
-        )
-        pairs = (ours @ theirs.T).tocoo()
-        order = np.argsort(-pairs.data, kind="stable")[: 8 * SHOWN_CONCEPTS]
-        order = order[pairs.data[order] > LEAST_SHARE * pairs.data.max(initial=0)]
-        hit_words = spellings_in(hit.text, hit.lang, set(hit.terms[pairs.col[order]].tolist()))
+        query, (senses, links, products) = self._query, _links(self._query, hit)
+        pairs, places = numbered(links)
+        weights = np.bincount(places, products)
+        order = np.argsort(-weights, kind="stable")[: 8 * SHOWN_CONCEPTS]
+        order = order[weights[order] > LEAST_SHARE * weights.max(initial=0)]
+        ours, theirs = np.divmod(pairs[order], len(hit.terms))
+        terms, hit_terms = query.terms[ours].tolist(), hit.terms[theirs].tolist()
+        hit_words = spellings_in(hit.text, hit.lang, set(hit_terms))
         concepts: dict[int, Concept] = {}
-        for row, column, weight in zip(pairs.row[order], pairs.col[order], pairs.data[order], strict=True):
-            term, hit_term = int(query.terms[row]), int(hit.terms[column])
+        for pair, term, hit_term in zip(order, terms, hit_terms, strict=True):
             if term in concepts or term not in self._words or hit_term not in hit_words:
                 continue
             if term >> FAMILY_SHIFT not in (NUMBER, CITATION) or query.brevity == 1:
-                senses = np.intersect1d(ours[[row]].indices, theirs[[column]].indices)
-                synset = _plainest_synset(shared[senses].tolist(), self._words[term], hit_words[hit_term])
-                share = round(float(weight / pairs.data.sum()), 3)
-                concepts[term] = Concept(self._words[term], hit_words[hit_term], synset, share)
-        return tuple(concepts.values())[:SHOWN_CONCEPTS]
+                words = self._words[term], hit_words[hit_term]
+                synset = _plainest_synset(sorted(senses[places == pair].tolist()), *words)
+                concepts[term] = Concept(*words, synset, round(float(weights[pair] / weights.sum()), 3))
+                if len(concepts) == SHOWN_CONCEPTS:
+                    break
+        return tuple(concepts.values())
 
     def _citations(self, hit: Query) -> tuple[str, ...]:
         shared, places, _ = np.intersect1d(self._query.batch.terms, hit.batch.terms, return_indices=True)
         order = np.argsort(-self._query.batch.weights[places], kind="stable")
         citations = [term for term in shared[order].tolist() if term >> FAMILY_SHIFT == CITATION]
         return tuple(self._words[term] for term in citations[:SHOWN_CITATIONS] if term in self._words)
+
+
+def _links(query: Query, hit: Query) -> tuple[Array, Array, Array]:
+    """Wherever a term of each has the same concept: that concept, a number for the pair, and their product."""
+    ours, theirs = query.bag.expansion, hit.bag.expansion
+    by_concept = Table.of_pairs(
+        theirs.concepts[theirs.columns], theirs.rows, hit.weights[theirs.rows] * theirs.weights
+    )
+    counts, positions = by_concept.locate(concepts := ours.concepts[ours.columns])
+    pairs = ours.rows.repeat(counts) * len(hit.terms) + by_concept.ids[positions]
+    products = (query.weights[ours.rows] * ours.weights).repeat(counts) * by_concept.values[positions]
+    return concepts.repeat(counts), pairs, products
 
 
 def topic_levels(text: Query) -> dict[int, int]:

@@ -62,6 +62,8 @@ def spellings_in(text: str, lang: str, terms: set[int]) -> dict[int, str]:
     for word in words_of(" ".join(token for token, _ in tokens.most_common()), lang):
         if word.term in terms:
             spellings.setdefault(word.term, word.text)
+            if len(spellings) == len(terms):
+                break
     return spellings
 
 
