@@ -1,10 +1,11 @@
 """Work on two cores. NumPy, SciPy and SQLite let go of the interpreter's lock while they run."""
 
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import lru_cache
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -33,14 +34,14 @@ def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> lis
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
-    """BLAS's own threads spin while they wait for one another: on a busy machine that tripled a build's time.
+    """BLAS's own threads spin while they wait for one another, so on a busy machine work takes several times as long.
 
     The limit is the whole process's, so it ends with the last block that asked for it.
     """
     global _limit_users
     with _limit_lock:
         if not _limit_users:
-            _limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
+            _limit.enter_context(_thread_pools(len(sys.modules)).limit(limits=1, user_api="blas"))
         _limit_users += 1
     try:
         yield
@@ -51,8 +52,9 @@ def single_threaded_blas() -> Iterator[None]:
                 _limit.close()
 
 
-@cache
-def _thread_pools() -> Any:
+@lru_cache(1)
+def _thread_pools(modules: int) -> Any:
+    """Sought again after an import, which may have brought another BLAS."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()

@@ -16,6 +16,7 @@ from crosslex.entries import Entries, Part, act_number
 from crosslex.errors import StoreError
 from crosslex.options import Candidates, Filters
 from crosslex.ragged import Rows
+from crosslex.threads import single_threaded_blas
 from crosslex.topics.model import Model
 
 FORMAT_VERSION = 1
@@ -138,6 +139,7 @@ class Store(Protocol):
         """Takes effect when the block ends without an error. A cluster may keep some whole documents even so."""
 
 
+@single_threaded_blas()
 def read_from(store: Store, answer: Callable[[View], Result], whole: bool = True) -> Result:
     """The answer from a view that stayed true while it was used."""
     for _ in range(READING_ATTEMPTS - 1):

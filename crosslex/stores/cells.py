@@ -58,7 +58,7 @@ def reaches(searched: Sequence[Cells], vector: Array, entries: int) -> list[Reac
     `entries` are those of every language. A query in only some has fewer centres and segments to visit, and its
     neighbours may be foreign and so more scattered: it looks up to twice as far.
     """
-    closeness = [np.vecdot(cells.centres, vector) for cells in searched]
+    closeness = [cells.centres @ vector for cells in searched]
     together = np.concatenate(closeness)
     effort = EFFORT * (2 - len(together) * CELL_SIZE / entries)
     count = min(int(effort * entries**0.5 / CELL_SIZE) + 1, len(together))

@@ -79,8 +79,7 @@ class Segment:
         elif reach:
             nearest = self._by_vector(probe, self._within(reach, probe, allowed))
         elif allowed is None and not self.cells:
-            # With `@`, BLAS would start threads, which on a busy machine take a hundred times as long.
-            nearest = largest(np.vecdot(self.entries.vectors, probe.vector), probe.limit)
+            nearest = largest(self.entries.vectors @ probe.vector, probe.limit)
         else:
             nearest = self._by_vector(probe, allowed.rows if allowed else np.arange(len(self.entries)))
         if not len(probe.features):

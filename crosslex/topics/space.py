@@ -111,7 +111,7 @@ class Expansion:
         if len(bags) == 1:
             columns = (self._modelled >= 0).nonzero()[0]
             rows = projection.take(self._modelled.take(columns), axis=0)
-            return np.einsum("i,ij->j", self.spread(bags).values.take(columns), rows)[None]
+            return (self.spread(bags).values.take(columns) @ rows)[None]
         modelled = replace(self.by_term, ids=self._modelled.take(self.by_term.ids))
         of_terms = modelled.select((modelled.ids >= 0).nonzero()[0]).matrix(len(projection)) @ projection
         return bags.matrix(len(self.terms)) @ of_terms

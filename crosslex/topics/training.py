@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+import scipy.linalg  # noqa: F401  (it has its own BLAS, which must be loaded to be limited)
 
 from crosslex.documents import Progress
 from crosslex.errors import InputError

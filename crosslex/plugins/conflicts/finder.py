@@ -13,12 +13,14 @@ from crosslex.plugins.conflicts.norms import Norm, pick_norms
 from crosslex.plugins.conflicts.pairs import Pair, pairs_between, pairs_within
 from crosslex.plugins.conflicts.ranking import score_pairs
 from crosslex.text.languages import detect_language, language_code
+from crosslex.threads import single_threaded_blas
 
 __all__ = ["Conflict", "Model", "Norm", "find_conflicts", "find_norms", "language_problem", "shipped_model"]
 
 shipped_model = cache(Model.load)
 
 
+@single_threaded_blas()
 def find_conflicts(
     documents: Iterable[Document],
     k: int = 10,

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
+import scipy.linalg  # noqa: F401  (it has its own BLAS, which must be loaded to be limited)
 
 from crosslex.arrays import Array
 from crosslex.documents import Progress, ignore_progress
