@@ -5,16 +5,20 @@
 Times are by the wall clock, so run it on an idle machine.
 """
 
+import compileall
 import json
+import multiprocessing
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+import crosslex
 from benchmarks.data import DATA
 from crosslex import Index, read
 
@@ -30,6 +34,10 @@ for path in sys.argv[2:]:
     peer.index(tokens, show_progress=False)
     peer.save(sys.argv[1] + lang, show_progress=False)
 """
+
+
+# As pip does on installing. The peers' modules are compiled too.
+compileall.compile_dir(Path(crosslex.__file__).parent, quiet=1)
 
 
 def new_folder():
@@ -106,10 +114,22 @@ def encoder():
 
 
 def add():
-    index = Index.open(built(10)[0]).copy(new_folder())
-    index.retrain()  # a trained index, and the same warm caches that a long-running program has
-    copies = [replace(act, id=f"new {act.id}") for act in acts()]
-    compare("Add all to a model of a tenth", timed(index.add, copies, retrain=False), "bm25s", bm25()[1])
+    """Each in a new process, so that neither knows any token yet. Reading the files is not timed."""
+    folder = Index.open(built(10)[0]).copy(new_folder()).store.location
+    compare("Add all to a model of a tenth", afresh(adding_time, folder), "bm25s", afresh(bm25_time))
+
+
+def afresh(work, *arguments):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
+
+
+def adding_time(folder):
+    return timed(Index.open(folder).add, [replace(act, id=f"new {act.id}") for act in acts()], retrain=False)
+
+
+def bm25_time():
+    return bm25()[1]
 
 
 def query():
@@ -167,15 +187,19 @@ def growth():
     print(f"Ten times the documents: {built(1)[1] / built(10)[1]:.1f}x the time")
     for name, step in ("a tenth", 10), ("all", 1):
         print(f"With {name} indexed: {write_times(Index.open(built(step)[0]))}")
-    index, text = Index.open(built(10)[0]), "\n".join(act.text for act in acts()[:3000])
-    long = [replace(acts()[0], id=str(length), text=text[:length]) for length in (1_500_000, 15_000_000)]
-    adding, asking = (
-        [timed(index.add, [act], retrain=False) for act in long],
-        [timed(index.search, act) for act in long],
-    )
-    print(
-        f"A document ten times as long: {adding[1] / adding[0]:.1f}x to add, {asking[1] / asking[0]:.1f}x as a query"
-    )
+    for length in 150_000, 1_500_000:
+        short, long = (long_document_times(built(10)[0], size) for size in (length, 10 * length))
+        print(
+            f"Ten times {length:,} characters: {long[0] / short[0]:.1f}x to add, {long[1] / short[1]:.1f}x as a query"
+        )
+
+
+def long_document_times(folder, length):
+    """The median times to add a document and to search with it, once its tokens are known."""
+    index, text = Index.open(folder).copy(new_folder()), "\n".join(act.text for act in acts()[:3000])[:length]
+    copies = [replace(acts()[0], id=f"long {number}", text=text) for number in range(4)]
+    times = [(timed(index.add, [act], retrain=False), timed(index.search, act)) for act in copies]
+    return [statistics.median(own) for own in zip(*times[1:], strict=True)]
 
 
 MEASURES = {measure.__name__: measure for measure in (build, encoder, add, query, inference, start, growth)}

@@ -118,11 +118,12 @@ def search(
 
 def _to_the_point(hits: list[Hit], text: str, lang: str) -> list[Hit]:
     """A table shows only the start of each passage, so start it where the typed words are."""
+    from crosslex.ragged import distinct
     from crosslex.text.languages import language_code
     from crosslex.text.passages import from_best_line
     from crosslex.text.terms import concepts_of, terms_of
 
-    concepts = concepts_of(terms_of(text, language_code(lang)), language_code(lang)).ids
+    concepts = distinct(concepts_of(terms_of(text, language_code(lang)), language_code(lang)).ids)
     return [
         replace(hit, passage=from_best_line(hit.passage.removeprefix(hit.title), hit.lang, concepts))
         for hit in hits

@@ -3,6 +3,7 @@
 import numpy as np
 
 from crosslex.arrays import Array
+from crosslex.ragged import distinct, find
 from crosslex.text.terms import concepts_of, terms_of
 
 PASSAGE_CHARACTERS = 750
@@ -24,11 +25,11 @@ def passage_spans(text: str) -> list[tuple[int, int]]:
 
 
 def from_best_line(passage: str, lang: str, concepts: Array) -> str:
-    """The passage from its line that has most of these concepts, for a display that must cut it short."""
+    """The passage from its line that has most of these ordered concepts, for a display that must cut it short."""
 
     def overlap(line: str) -> float:
-        own = concepts_of(np.unique(terms_of(line, lang)), lang)
-        return float(own.weights[np.isin(own.ids, concepts)].sum() / (len(line) + 200) ** 0.25)
+        own = concepts_of(distinct(terms_of(line, lang)), lang)
+        return float(own.weights[find(concepts, own.ids) >= 0].sum() / (len(line) + 200) ** 0.25)
 
     lines = passage.split("\n")
     return "\n".join(lines[int(np.argmax([overlap(line) for line in lines])) :])
