@@ -1,7 +1,6 @@
 """What holds for every document, whatever its format: clean strings and a known language."""
 
 import re
-import unicodedata
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from crosslex.documents import Document
 from crosslex.errors import LanguageError
 from crosslex.readers.files import check_length, check_nesting
+from crosslex.text.accents import composed
 from crosslex.text.languages import LANGUAGES, detect_language
 
 _SHORT_CHARACTERS = 200
@@ -62,7 +62,7 @@ def _normal(text: str) -> str:
         is_clean = False
     if not is_clean:
         text = re.sub("\r\n?", "\n", re.sub("[\0\ufeff]", "", _encodable(text)))
-    return unicodedata.normalize("NFC", text)
+    return composed(text)
 
 
 def _one_line(text: str) -> str:

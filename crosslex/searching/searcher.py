@@ -1,7 +1,6 @@
 """Answers questions from a view of the index, and remembers what is costly to load."""
 
 import os
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -22,6 +21,7 @@ from crosslex.searching.query import Query, check_size, language_of
 from crosslex.searching.ranking import PAGE_DEPTHS, Request, Reranker, rank, rank_page
 from crosslex.stores.attachments import PLUGIN, THESAURUS, stored_thesaurus
 from crosslex.stores.base import Key, View
+from crosslex.text.accents import composed
 from crosslex.text.languages import supported_language
 from crosslex.thesaurus import Thesaurus
 from crosslex.topics.model import Model
@@ -56,8 +56,7 @@ class Searcher:
         if not isinstance(text, str):
             raise QueryError(f"The query is a {type(text).__name__}; pass a string, or a path as file=.")
         check_size(text)
-        if not text.isascii():
-            text = unicodedata.normalize("NFC", text)
+        text = composed(text)
         return Query(
             model, text, supported_language(lang) if lang else language_of(text, model, view.counts())
         )

@@ -12,7 +12,7 @@ from crosslex.topics.space import TINY, unit_rows
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_CROWDED = 1 / 14  # of the rows
+_CROWDED = 1 / 12  # of the rows; both products then take about as long
 _ROWS_AT_ONCE = 1024  # so that their scores stay in the processor's cache
 
 

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crosslex.errors import LanguageError
+from crosslex.text.accents import composed
 from crosslex.text.guess import guess_language
 from crosslex.text.languages import LANGUAGES, detect_language, supported_language
 from crosslex.text.lexicon import lexicon, synset_names
@@ -135,3 +136,9 @@ def test_a_text_has_the_same_terms_alone_as_in_a_long_batch(texts):
 def test_no_term_is_lost_between_the_blocks_of_a_long_text():
     line = "Vessels shall report catches of cod under 2016/679.\n"
     assert terms(line * 20_000, "en") == terms(line, "en") * 20_000
+
+
+@pytest.mark.parametrize("line", ["e\u0301", "d\xe9ja\u0300\n", "xe\u0301\n\u0301"])
+def test_accents_are_composed_throughout_a_long_text(line):
+    text = "x" + line * 30_000
+    assert composed(text) == unicodedata.normalize("NFC", text)
