@@ -1,8 +1,8 @@
 """Rows of uneven length in flat arrays.
 
-A query touches a few hundred rows. For so few SciPy spends longer on its checks than on the work, and importing
-it takes longer than a hundred queries. For the same reason this code prefers an array's methods to NumPy's
-functions, which wrap them.
+SciPy is kept for indexing. A query touches a few hundred rows: for so few it spends longer on its checks than on
+the work, and importing it takes longer than a hundred queries. For the same reason this code prefers an array's
+methods to NumPy's functions, which wrap them.
 """
 
 from collections.abc import Sequence
@@ -94,7 +94,7 @@ def numbered(values: Array) -> tuple[Array, Array]:
 
 
 def _hashed_places(ordered: Array, values: Array) -> Array:
-    """Terms and concepts are hashes, so their low bits alone tell nearly all of them apart."""
+    """Terms and concepts are hashes, so their low bits alone tell nearly all of them apart. The rest are sought."""
     mask = (16 << len(ordered).bit_length()) - 1
     table = np.empty(mask + 1, np.int32)
     table[ordered & mask] = np.arange(len(ordered), dtype=np.int32)

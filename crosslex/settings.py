@@ -5,6 +5,8 @@ from enum import StrEnum
 
 from crosslex.errors import InputError
 
+MOST_LEVELS = 100  # a level is stored in a byte
+
 
 class ModelName(StrEnum):
     anchored = "anchored"
@@ -45,6 +47,8 @@ class Settings:
         for name in "topics", "sweeps", "sample", "alpha", "beta", "opening", "top_words", "levels":
             if (value := getattr(self, name)) is not None and not 0 < value < 2**31:
                 raise InputError(f"The setting '{name}' must be above 0 and below 2^31, but is {value}.")
+        if self.levels > MOST_LEVELS:
+            raise InputError(f"A hierarchy has at most {MOST_LEVELS} levels, not {self.levels}.")
         if not 0 <= self.seed < 2**31:
             raise InputError(f"The seed must be from 0 to below 2^31, but is {self.seed}.")
         if not 0 <= self.min_df < self.max_df <= 1:

@@ -3,9 +3,9 @@
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -20,12 +20,15 @@ _limit, _limit_lock, _limit_users = ExitStack(), Lock(), 0
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[tuple[Item, Result]]:
     """Each item with its result, in order. Unlike `Executor.map`, this reads only a few items ahead."""
     with single_threaded_blas(), ThreadPoolExecutor(THREADS) as pool:
-        running: deque[tuple[Item, Future[Result]]] = deque()
+        running: deque[tuple[Item, Callable[[], Result]]] = deque()
         for item in items:
-            running.append((item, pool.submit(work, item)))
+            try:
+                running.append((item, pool.submit(work, item).result))
+            except RuntimeError:  # a pool refuses work once the main thread has ended
+                running.append((item, partial(work, item)))
             if len(running) > THREADS:
-                yield running[0][0], running.popleft()[1].result()
-        yield from ((item, future.result()) for item, future in running)
+                yield running[0][0], running.popleft()[1]()
+        yield from ((item, result()) for item, result in running)
 
 
 def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

@@ -16,11 +16,13 @@ _SHORT_CHARACTERS = 200
 
 def cleaned(document: Document, verbatim: bool) -> Document:
     check_length(len(document.text))
+    text = _encodable(document.text) if verbatim else _normal(document.text).strip()
+    check_length(len(text))  # NFC spells a few characters out
     return replace(
         document,
         id=_one_line(document.id),
         title=_one_line(document.title),
-        text=_encodable(document.text) if verbatim else _normal(document.text).strip(),
+        text=text,
         labels=tuple(map(_one_line, document.labels)),
         url=_encodable(document.url),
         metadata=_normal_value(document.metadata),

@@ -45,9 +45,12 @@ class Segment:
     @classmethod
     def of(cls, entries: Entries, levels: int) -> "Segment":
         cells = Cells(np.zeros((0, 0), np.float32), bounds_of([]))
+        # So that neither cells nor ties depend on the order in which the documents came.
+        order = np.lexsort((entries.spans[:, 0], entries.acts))
         if len(entries) > SCANNED_WHOLE:
-            cells, order = Cells.of(entries.directions)
-            entries = entries.take(order)
+            cells, by_cell = Cells.of(entries.directions.take(order, axis=0))
+            order = order.take(by_cell)
+        entries = entries.take(order)
         squares = np.einsum("ij,ij->i", entries.directions, entries.directions, dtype=np.float32)
         weights = np.minimum(entries.features.values * _POSTING_SCALE + 1, 255).astype(np.uint8)
         codes = entries.hierarchies

@@ -25,7 +25,7 @@ class Lexicon:
 
     def is_stop_word(self, word: str) -> bool:
         """With or without its accents; but an accent can make a word of its own, as in `maïs`."""
-        return word.lower() in self._stop_words
+        return word.casefold() in self._stop_words
 
     def is_lemma(self, word: str) -> bool:
         key = spelling_concept(fold(word))

@@ -88,7 +88,9 @@ class Batch:
         weights = parts.sum(axis=0)
         for row in (sizes > MOST_TERMS).nonzero()[0].tolist():
             bag = weights[row_bounds[row] : row_bounds[row + 1]]
-            bag[bag < np.partition(bag, -MOST_TERMS)[-MOST_TERMS]] = 0
+            bag[bag < (least := np.partition(bag, -MOST_TERMS)[-MOST_TERMS])] = 0
+            if surplus := np.count_nonzero(bag) - MOST_TERMS:  # of equals, numbers and codes go first
+                bag[(bag == least).nonzero()[0][:surplus]] = 0
         bags = Rows(row_bounds, columns, weights)
         return bags if weights.all() else bags.select(weights.nonzero()[0])
 

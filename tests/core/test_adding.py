@@ -3,12 +3,16 @@
 import json
 import os
 import signal
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
 from crosslex import Document, Index
+from crosslex.documents import MAX_DOCUMENT_CHARACTERS
 from crosslex.errors import InputError
+from crosslex.searching.query import Query
 
 COD = "Fishing quotas for cod in northern waters"
 
@@ -83,3 +87,46 @@ def test_a_passage_is_read_whole_wherever_it_lies_in_a_long_text(tmp_path):
     for number in range(0, len(lines), 5):
         passage = index.search(f"code{number}x", lang="fr")[0].passage
         assert lines[number] in passage and passage in text
+
+
+def test_too_many_levels_are_refused(tmp_path):
+    with pytest.raises(InputError, match="at most 100 levels"):
+        Index.build([Document(lang="en", text=COD)], tmp_path / "index", model="lda", levels=200)
+
+
+def test_a_text_that_normalising_takes_past_the_limit_is_skipped(folder):
+    swelling = Document(id="notes", lang="en", text="\U0001d160" * (MAX_DOCUMENT_CHARACTERS // 3 + 1))
+    summary = Index.open(folder).add([swelling, Document(id="cod", lang="en", text=COD)])
+    assert summary.added == 1 and "limit" in summary.skipped[0].reason
+
+
+def test_a_list_of_codes_that_weigh_alike_keeps_300_terms(demo):
+    with demo.store.view() as view:
+        assert len(Query(view.model(), " ".join(f"code{n}x" for n in range(5000)), "en").terms) == 300
+
+
+def test_a_thread_can_add_after_the_main_thread_has_ended(folder):
+    program = f"""if True:
+        import threading
+        from crosslex import Document, Index
+
+        def add():
+            threading.main_thread().join()
+            Index({str(folder)!r}).add([Document(id="late", lang="en", text={COD!r})])
+
+        threading.Thread(target=add).start()"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+    assert Index.open(folder).show("late")[0].text == COD
+
+
+def test_an_index_with_cells_gives_the_same_hits_whatever_the_order_of_its_documents(tmp_path, demo_acts):
+    words, random = (
+        " ".join(act.text for act in demo_acts if act.lang == "en").split(),
+        np.random.default_rng(0),
+    )
+    texts = [" ".join(own) for own in random.choice(words, (9050, 12)).tolist()]
+    acts = [Document(id=str(number), lang="en", text=text) for number, text in enumerate(texts[50:])]
+    forwards, backwards = (Index.build(acts[::step], tmp_path / str(step), sweeps=1) for step in (1, -1))
+    assert list(forwards.search_many(texts[:50], lang="en")) == list(
+        backwards.search_many(texts[:50], lang="en")
+    )

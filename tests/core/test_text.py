@@ -142,3 +142,7 @@ def test_no_term_is_lost_between_the_blocks_of_a_long_text():
 def test_accents_are_composed_throughout_a_long_text(line):
     text = "x" + line * 30_000
     assert composed(text) == unicodedata.normalize("NFC", text)
+
+
+def test_a_stop_word_is_one_in_its_old_spelling_too():
+    assert terms("muß MUSS daß", "de") == []

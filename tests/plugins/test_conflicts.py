@@ -203,11 +203,21 @@ def test_one_period_in_two_spellings_is_no_conflict():
         ("The parties shall meet {}.", "quarterly", "four times a year"),
         ("This Agreement shall be governed by {}.", "Texas law", "the laws of the State of Texas"),
         ("This Agreement shall be governed by {}.", "English law", "the laws of England"),
+        ("This Agreement shall be governed by {}.", "Austrian law", "the laws of Austria"),
+        ("This Agreement shall be governed by {}.", "Japanese law", "the laws of Japan"),
     ],
 )
 def test_one_value_in_other_words_does_not_differ(wording, one, other):
     found = find_conflicts([contract(wording.format(one), wording.format(other))])
     assert "value" not in [conflict.type for conflict in found]
+
+
+@pytest.mark.parametrize("names", [("Austria", "Australia"), ("India", "Indiana"), ("Niger", "Nigeria")])
+def test_laws_whose_names_begin_alike_differ(names):
+    (found,) = find_conflicts(
+        [contract(*(f"This Agreement shall be governed by the laws of {name}." for name in names))]
+    )
+    assert found.type == "value" and found.score > 0.5
 
 
 def test_the_differing_words_are_named():

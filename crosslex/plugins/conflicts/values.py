@@ -47,9 +47,13 @@ _LAW = re.compile(
       (?P<epithet>(?:New\s)?[A-Z][a-z]+)(?=\slaws?\b)""",
     re.VERBOSE,
 )
-_EPITHETS = """belgian/belgium chinese/china danish/denmark dutch/netherlands english/england finnish/finland
-    french/france greek/greece irish/ireland italian/italy norwegian/norway polish/poland scots/scotland
-    scottish/scotland spanish/spain swedish/sweden swiss/switzerland"""
+_EPITHETS = """argentine/argentina argentinian/argentina belgian/belgium brazilian/brazil canadian/canada
+    chilean/chile chinese/china cypriot/cyprus danish/denmark dutch/netherlands egyptian/egypt english/england
+    finnish/finland french/france german/germany greek/greece hungarian/hungary icelandic/iceland irish/ireland
+    israeli/israel italian/italy japanese/japan maltese/malta mexican/mexico moroccan/morocco norwegian/norway
+    pakistani/pakistan panamanian/panama peruvian/peru philippine/philippines polish/poland portuguese/portugal
+    scots/scotland scottish/scotland singaporean/singapore spanish/spain swedish/sweden swiss/switzerland
+    taiwanese/taiwan texan/texas thai/thailand turkish/turkey ukrainian/ukraine vietnamese/vietnam"""
 _COUNTRIES = dict(pair.split("/") for pair in _EPITHETS.split())
 _NOUN = re.compile(r"(?: ?\([\d.,]+\))?[ -]?[a-z]| ?\(\d|:\d| [A-Z][a-z]+s\b")
 
@@ -97,9 +101,8 @@ def _read_value(match: re.Match[str]) -> tuple[str, float | str]:
 
 
 def _name_of_law(name: str) -> str:
-    """Cut short, so that `Austrian` is `Austria`."""
-    *first, last = _COUNTRIES.get(name := name.lower(), name).split()
-    return " ".join([*first, last[:5]])
+    """`Austrian` is `Austria`; the adjectives that are formed otherwise are listed."""
+    return re.sub("an$", "a", _COUNTRIES.get(name := " ".join(name.lower().split()), name))
 
 
 def _read_number(text: str) -> float:

@@ -15,7 +15,7 @@ def cells(features: Rows, vocabulary: Vocabulary, concepts: Array) -> csr_array:
     places = find(concepts, ~columns[spelled])
     columns[spelled] = np.where(places >= 0, first_concept + places, 0)
     shape = len(features), first_concept + len(concepts)
-    return csr_array((features.values, columns, features.bounds), shape=shape)
+    return csr_array((features.values.copy(), columns, features.bounds), shape=shape)
 
 
 def expansion(vocabulary: Vocabulary, concepts: Array) -> csr_array:
