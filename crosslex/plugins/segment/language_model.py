@@ -11,6 +11,7 @@ import numpy as np
 
 from crosslex.errors import InputError
 from crosslex.plugins.segment import storage
+from crosslex.threads import single_threaded_blas
 
 UNKNOWN = 0
 BOTH, FORWARD = slice(0, 2), slice(0, 1)
@@ -63,6 +64,7 @@ class LanguageModel:
     def save(self, path: str | Path) -> None:
         storage.save(path, language=self.arrays)
 
+    @single_threaded_blas()
     def embed(self, text: str, gaps: Sequence[int]) -> np.ndarray:
         """The contextual embedding of each gap: both directions' states on reaching it and just past it."""
         embeddings = []
