@@ -10,7 +10,7 @@ from crosslex.plugins.match.texts import analyser
 from crosslex.ragged import bounds_of, find, spans
 from crosslex.text.lexicon import lexicon
 from crosslex.text.stems import fold, spelling_concept
-from crosslex.text.terms import Concepts, concepts_of, terms_of
+from crosslex.text.terms import Concepts, concepts_of, terms_of_each
 
 Features = Callable[[Sequence[str], str], Concepts]  # of each word, in a language
 
@@ -23,7 +23,7 @@ def spellings(words: Sequence[str], lang: str) -> Concepts:
 
 def stems(words: Sequence[str], lang: str) -> Concepts:
     """None for a stop word, and several for a compound."""
-    terms = [terms_of(word, analyser(lang)) for word in words]
+    terms = terms_of_each(words, analyser(lang))
     return _each(np.fromiter(map(len, terms), int), np.concatenate([np.zeros(0, np.int64), *terms]))
 
 
