@@ -160,6 +160,7 @@ def compare(node: Node, name: str, documents: Sequence[Document], folder: Index)
 def size_of(connection: Connection, index: str) -> int:
     connection.request("POST", f"{index}/_flush")
     connection.refresh(index)
+    time.sleep(11)  # the server caches a store's size for ten seconds
     return connection.request("GET", f"{index}/_stats/store")["_all"]["primaries"]["store"]["size_in_bytes"]
 
 
