@@ -6,20 +6,18 @@ The index holds the national laws of Brazil, France, Ireland and Spain, each lab
 and judgements are there only to be timed. A command's time includes starting Python; the other two are warm.
 """
 
-import json
 import statistics
 import sys
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import httpx
 
 from benchmarks.data import DATA
 from benchmarks.serve import serving
-from benchmarks.speed import new_folder, process, timed
+from benchmarks.speed import new_folder, process, saved, saved_rows, timed
 from crosslex import Index, read
 from crosslex.plugins import refine
 from crosslex.plugins.conflicts import find_conflicts
@@ -39,13 +37,8 @@ class Feature(NamedTuple):
     http: Callable[[], httpx.Response] | None = None
 
 
-def saved(name, text):
-    (path := Path(new_folder()) / name).write_text(text, "utf-8")
-    return path
-
-
-def saved_rows(rows):
-    return saved("rows.jsonl", "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
+def uploads(**paths):
+    return {field: (path.name, path.read_bytes()) for field, path in paths.items()}
 
 
 def command(*arguments):
@@ -54,10 +47,8 @@ def command(*arguments):
 
 
 def reading(index, web, laws):
-    law, titles = (
-        laws[len(laws) // 2],
-        [law.title or law.text[:100] for law in laws[:: len(laws) // 100][:100]],
-    )
+    law = laws[len(laws) // 2]
+    titles = [own.title or own.text[:100] for own in laws[:: len(laws) // 100][:100]]
     file, queries = saved("law.txt", law.text), saved_rows({"text": title} for title in titles)
 
     def row(name, arguments, python, path=None, **request):
@@ -68,7 +59,7 @@ def reading(index, web, laws):
     return [
         row("search, keywords", ["search", KEYWORDS], lambda: index.search(KEYWORDS), "/api/search", json=asking),
         row("search, a file", ["search", "--file", file], lambda: index.search(file=file),
-            "/api/search/file", files={"file": (file.name, file.read_bytes())}),
+            "/api/search/file", files=uploads(file=file)),
         row("search, explained", ["search", KEYWORDS, "--explain"], lambda: index.search(KEYWORDS, explain=True),
             "/api/search", json=asking | {"explain": True}),
         row("search, 100 titles", ["search", "--queries", queries], lambda: list(index.search_many(titles)),
@@ -103,16 +94,15 @@ def plug_ins(index, web, laws, step):
     text = "\n\n".join(contract.text for contract in contracts)[: CONTRACT_CHARACTERS // step]
     chapters = split(law for law in laws if law.lang == "en")[: CHAPTERS // step]
     contract, commentary = saved("contract.txt", text), saved_rows(map(vars, chapters))
-    uploads = {path.stem: (path.name, path.read_bytes()) for path in (contract, commentary)}
     proposed = refine.propose(index, JUDGEMENTS // step)
     pairs = saved_rows({"a": pair.a, "b": pair.b, "label": n % 6 < 3} for n, pair in enumerate(proposed))
     return [
         Feature("segment", command("segment", contract), lambda: segment(text)),
         Feature("conflicts", command("conflicts", contract), lambda: find_conflicts(read(contract, verbatim=True)),
-                lambda: web.post("/conflicts", files={"contract": uploads["contract"]})),
+                lambda: web.post("/conflicts", files=uploads(contract=contract))),
         Feature("match", command("match", contract, commentary, "--explain", "-k", 3),
-                lambda: list(match(split(read(contract)), read(commentary), 3, explain=True)),
-                lambda: web.post("/match", files={"contract": uploads["contract"], "commentary": uploads["rows"]})),
+                lambda: match(split(read(contract)), read(commentary), 3, explain=True),
+                lambda: web.post("/match", files=uploads(contract=contract, commentary=commentary))),
         Feature("refine", command("refine", pairs, "--index", index.store.location),
                 lambda: refine.train(index, refine.read_judgements(pairs)), lambda: web.post("/refine")),
     ]  # fmt: skip

@@ -29,7 +29,6 @@ from crosslex.options import Candidates, Filters, label_facet
 from crosslex.searching.query import Query
 from crosslex.searching.ranking import FEWEST_CANDIDATES
 from crosslex.stores.base import Probe
-from crosslex.topics.space import unit_rows
 
 CHARACTERS, QUERIES, RARE = 500, 500, 1000
 
@@ -94,8 +93,8 @@ def selected(view, queries, method=Candidates.auto, languages=None, filters=None
 def compare_candidates(view, queries, plot):
     import faiss
 
-    blocks = [own.entries.directions for lang in view.counts() for _, own in view.segments(Part(lang, False))]
-    vectors = unit_rows(np.concatenate(blocks).astype(np.float32))
+    blocks = [own.entries.vectors for lang in view.counts() for _, own in view.segments(Part(lang, False))]
+    vectors = np.concatenate(blocks)
     graph = faiss.IndexHNSWFlat(vectors.shape[1], 16, faiss.METRIC_INNER_PRODUCT)
     start = time.process_time()
     graph.add(vectors)

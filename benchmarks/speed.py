@@ -44,6 +44,15 @@ def new_folder():
     return tempfile.mkdtemp(dir=SCRATCH.name)
 
 
+def saved(name, text):
+    (path := Path(new_folder()) / name).write_text(text, "utf-8")
+    return path
+
+
+def saved_rows(rows):
+    return saved("rows.jsonl", "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
+
+
 def timed(work, *arguments, **options):
     start = time.perf_counter()
     work(*arguments, **options)
@@ -68,11 +77,7 @@ def acts():
 @cache
 def files(step):
     """Every `step`-th act as plain JSON Lines, a file a language."""
-    paths = [Path(new_folder()) / f"{lang}.jsonl" for lang in ("en", "fr")]
-    for path in paths:
-        chosen = [act for act in acts() if act.lang == path.stem][::step]
-        path.write_text("".join(json.dumps(vars(act), ensure_ascii=False) + "\n" for act in chosen), "utf-8")
-    return paths
+    return [saved_rows([vars(act) for act in acts() if act.lang == lang][::step]) for lang in ("en", "fr")]
 
 
 @cache

@@ -58,7 +58,8 @@ class Explainer:
         )
 
     def _concepts(self, hit: Query) -> tuple[Concept, ...]:
-        query, (senses, links, products) = self._query, _links(self._query, hit)
+        query = self._query
+        senses, links, products = _links(query, hit)
         pairs, places = numbered(links)
         weights = np.bincount(places, products)
         order = np.argsort(-weights, kind="stable")[: 8 * SHOWN_CONCEPTS]

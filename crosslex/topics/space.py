@@ -6,16 +6,12 @@ vector. Both steps are linear, so the index stores the small bag and a query is 
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from crosslex.arrays import Array
 from crosslex.ragged import Rows, Table, bounds_of, find, numbered, stable_order, values_at
 from crosslex.text.terms import Concepts, concepts_of
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 TINY = 1e-9
 
@@ -81,10 +77,6 @@ class Expansion:
         bounds = bounds_of(np.bincount(self.rows, minlength=len(self.terms)))
         return Rows(bounds, self.columns.take(order), self.weights.take(order))
 
-    @cached_property
-    def matrix(self) -> "csr_array":
-        return self.by_term.matrix(len(self.concepts))
-
     def lengths(self) -> Array:
         """Of each term in concept space."""
         return np.sqrt(np.bincount(self.rows, self.weights**2, len(self.terms)), dtype=np.float32)
@@ -99,7 +91,7 @@ class Expansion:
     def spread(self, bags: Rows) -> Rows:
         """From each bag's weights on the terms to those on the concepts."""
         if len(bags) != 1:
-            product = bags.matrix(len(self.terms)) @ self.matrix
+            product = bags.matrix(len(self.terms)) @ self.by_term.matrix(len(self.concepts))
             return Rows(product.indptr, product.indices, product.data)
         shares = np.bincount(bags.ids, bags.values, len(self.terms)).take(self.rows) * self.weights
         weights = np.bincount(self.columns, shares, len(self.concepts)).astype(np.float32)

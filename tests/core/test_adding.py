@@ -120,10 +120,8 @@ def test_a_thread_can_add_after_the_main_thread_has_ended(folder):
 
 
 def test_an_index_with_cells_gives_the_same_hits_whatever_the_order_of_its_documents(tmp_path, demo_acts):
-    words, random = (
-        " ".join(act.text for act in demo_acts if act.lang == "en").split(),
-        np.random.default_rng(0),
-    )
+    words = " ".join(act.text for act in demo_acts if act.lang == "en").split()
+    random = np.random.default_rng(0)
     texts = [" ".join(own) for own in random.choice(words, (9050, 12)).tolist()]
     acts = [Document(id=str(number), lang="en", text=text) for number, text in enumerate(texts[50:])]
     forwards, backwards = (Index.build(acts[::step], tmp_path / str(step), sweeps=1) for step in (1, -1))

@@ -133,9 +133,9 @@ class LanguageModel:
         """Advance over codes of the shape (step, direction, batch)."""
         (hidden, cell), n = state, self.size
         recurrent, direction = self._recurrent[directions], np.arange(2)[directions, None]
+        # BLAS repacks the weights for every product of two matrices, which a few rows do not repay.
+        few = steps.shape[2] <= _FEW
         for codes in steps:
-            # BLAS repacks the weights for every product of two matrices, which a few rows do not repay.
-            few = len(codes[0]) <= _FEW
             gates = (hidden[:, :, None] @ recurrent[:, None])[:, :, 0] if few else hidden @ recurrent
             gates += self._input[direction, codes]
             np.tanh(gates, out=gates)
